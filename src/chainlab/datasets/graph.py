@@ -1,0 +1,20 @@
+"""A graph with the traffic at its nodes."""
+
+import dataclasses
+
+import pandas as pd
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Graph:
+    """The input to an inversion, with the truth to judge it by where there is one.
+
+    `edges` has `source`, `target` and optionally `weight` and `count`, the observed transitions.
+    `nodes` has `node`, `visits` and optionally `departures`, `entrances`, `exits`, `label` and
+    `planted`, a generator's true scores. `known` says that the edges were known beforehand; a
+    graph built from the observed transitions gives them away, so none can be held out.
+    """
+
+    edges: pd.DataFrame
+    nodes: pd.DataFrame
+    known: bool = True
