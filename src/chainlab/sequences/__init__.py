@@ -1,0 +1,5 @@
+"""What comes next in a trail of items: LAMP, its baselines and a blend of them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,10 @@
+from . import limits as limits
+from .corpus import UNKNOWN as UNKNOWN
+from .lamp import FirstOrder as FirstOrder
+from .lamp import Lamp as Lamp
+from .model import Model as Model
+from .ngram import KneserNey as KneserNey
+from .ngram import NGram as NGram
+from .registry import MODELS as MODELS
+from .registry import create as create
+from .registry import load as load

@@ -1,0 +1,100 @@
+"""The linear additive Markov process of Kumar, Raghu, Sarlos and Tomkins (WWW 2017)."""
+
+import dataclasses
+import functools
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+import numpy as np
+
+from chainlab.errors import InputError
+from chainlab.sequences import alternating, discounted, limits
+from chainlab.sequences.corpus import Array, Corpus
+from chainlab.sequences.matrix import Matrix
+from chainlab.sequences.model import Model, Scorer, every_item
+from chainlab.sequences.storage import State
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CACHED_ENTRIES = 20_000_000  # of W, while sampling
+
+
+@dataclasses.dataclass(eq=False)
+class Lamp(Model):
+    """P(next = j) is the sum over lags i = 1..order of w_i * W[the item i steps ago, j].
+
+    With `smoothing="discount"`, `iterations` counts rounds of EM; by default they stop when
+    held-out data stops gaining. `smoothing="authors"` is the slides' fit, in half steps: 0 is
+    "initial weights", 0.5 "weight only", and the default of 1.5 fits w, then W, then w.
+    """
+
+    name: ClassVar[str] = "lamp"
+    order: int = 6
+    smoothing: Literal["discount", "authors"] = "discount"
+    iterations: float | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        limits.check_range("order", self.order, 1, limits.MAX_ORDER)
+        limits.check_choice("smoothing", self.smoothing, ["discount", "authors"])
+        limits.check_range("seed", self.seed, 0, limits.MAX_SEED)
+        first, step = (0, 0.5) if self.smoothing == "authors" else (1, 1)
+        if self.iterations not in [None, *np.arange(first, limits.MAX_ITERATIONS + step, step)]:
+            raise InputError(
+                f'With smoothing "{self.smoothing}", iterations must be a multiple of {step} from '
+                f"{first} to {limits.MAX_ITERATIONS}, not {self.iterations!r}. "
+                'Half steps belong to smoothing "authors".'
+            )
+
+    @property
+    def weights(self) -> Array:
+        """The lag weights w, most recent first."""
+        return self._state["weights"].copy()
+
+    def stationary(self) -> "pd.Series":
+        """The steady state, which is that of W whatever the lag weights are."""
+        return self._series(Matrix.from_state(self._state).stationary())
+
+    def _learn(self, corpus: Corpus) -> State:
+        if self.smoothing == "authors":
+            iterations = 1.5 if self.iterations is None else self.iterations
+            weights, matrix = alternating.fit(corpus, self.order, iterations)
+        else:
+            rounds = None if self.iterations is None else int(self.iterations)
+            weights, matrix = discounted.fit(corpus, self.order, rounds, self.seed)
+        return {"weights": weights, **vars(matrix)}
+
+    def _scorer(self, corpus: Corpus) -> Scorer:
+        matrix = Matrix.from_state(self._state)
+
+        def score(positions: Array, targets: Array) -> Array:
+            total = np.zeros(targets.shape)
+            for lag, weight in enumerate(self.weights, 1):
+                total += weight * matrix.entries(corpus.lagged(positions, lag), targets)
+            return total
+
+        return score
+
+    def _walk(self, length: int, rng: np.random.Generator) -> Array:
+        matrix = Matrix.from_state(self._state)
+        size = len(matrix.stay)
+
+        @functools.lru_cache(CACHED_ENTRIES // size)
+        def cumulative(source: int) -> Array:
+            row = matrix.entries(np.array([source], np.int32), every_item(1, size))
+            sums = np.cumsum(row[0, :-1])
+            return sums / sums[-1]
+
+        trail = super()._walk(min(length, 1), rng).tolist()
+        lags = 1 + rng.choice(self.order, length, p=self.weights)
+        for lag, draw in zip(lags[1:].tolist(), rng.random(length)[1:].tolist(), strict=True):
+            trail.append(int(cumulative(trail[-min(lag, len(trail))]).searchsorted(draw)))
+        return np.array(trail, np.int32)
+
+
+@dataclasses.dataclass(eq=False)
+class FirstOrder(Lamp):
+    """The first-order Markov chain: LAMP of order 1."""
+
+    name: ClassVar[str] = "first_order"
+    order: int = dataclasses.field(default=1, init=False)

@@ -1,0 +1,66 @@
+"""The model file: a zip of .npy arrays, one of which is a JSON header. It holds no pickles."""
+
+import json
+import os
+import zipfile
+import zlib
+from typing import Any
+
+import numpy as np
+
+from chainlab.errors import InputError
+from chainlab.files import replacing
+from chainlab.sequences.corpus import Array
+
+FORMAT = "chainlab-sequence-model"
+VERSION = 1
+
+State = dict[str, Array]
+
+
+def write(path: str | os.PathLike[str], header: dict[str, Any], state: State) -> None:
+    text = json.dumps({"format": FORMAT, "version": VERSION, **header}, default=np.generic.item)
+    arrays: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **state}
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], State]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            state = {
+                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                for name in archive.namelist()
+            }
+        header = json.loads(state.pop("header").tobytes())
+        ours, version = header["format"] == FORMAT, int(header["version"])
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the model: {error.strerror}.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        raise damaged(path) from error
+    if not ours:
+        raise damaged(path)
+    if version > VERSION:
+        raise InputError(
+            f"{path}: this model has format version {version}, and this chainlab reads up to "
+            f"version {VERSION}. Upgrade chainlab, or fit the model again."
+        )
+    return header, state
+
+
+def damaged(path: str | os.PathLike[str]) -> InputError:
+    return InputError(
+        f"{path}: this file is truncated, damaged or not a chainlab model. "
+        "Copy it again, or fit the model again."
+    )
+
+
+def nest(prefix: str, state: State) -> State:
+    """A part's arrays, named so that they can stand beside other parts'."""
+    return {f"{prefix}.{name}": array for name, array in state.items()}
+
+
+def part(prefix: str, state: State) -> State:
+    """The inverse of `nest`."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): a for name, a in state.items() if name.startswith(start)}
