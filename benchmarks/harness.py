@@ -1,0 +1,72 @@
+"""What a benchmark is made of."""
+
+import dataclasses
+import importlib
+import os
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+CHAINLAB = (sys.executable, "-m", "chainlab")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One measurement. `peak_mb` defaults to the peak so far of the process that runs its case."""
+
+    work: str
+    seconds: float
+    baseline: str = ""
+    baseline_seconds: float | None = None
+    target: str = ""
+    met: bool | None = None
+    note: str = ""
+    interface: str = "Python"
+    peak_mb: float | None = None
+
+
+Case = Callable[[Path | None], Iterator[Row]]
+CASES: dict[str, Case] = {}
+
+
+def case(function: Case) -> Case:
+    """Register a benchmark. It gets the folder of real samples, or None, and its own process."""
+    CASES[f"{function.__module__.removeprefix('benchmarks.')}.{function.__name__}"] = function
+    return function
+
+
+def measure(name: str, data: Path | None) -> list[Row]:
+    importlib.import_module(f"benchmarks.{name.partition('.')[0]}")
+    return [
+        dataclasses.replace(
+            row, peak_mb=row.peak_mb or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        )
+        for row in CASES[name](data)
+    ]
+
+
+def best(work: Callable[[], object], repeat: int = 3) -> float:
+    """The shortest of `repeat` runs, in seconds."""
+    times = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def command(arguments: Sequence[object], **options: Any) -> tuple[float, float]:
+    """Run a program; return its seconds and the peak MB of its largest process."""
+    start = time.perf_counter()
+    words = [str(argument) for argument in arguments]
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)
+    messages = process.stderr.read() if process.stderr else b""
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{words} failed:\n{messages.decode()[-3000:]}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024

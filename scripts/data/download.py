@@ -1,0 +1,19 @@
+"""Fetch one address and show the terms of the data sets it holds."""
+
+import json
+from pathlib import Path
+
+from chainlab.datasets import download
+from chainlab.workflow.job import Job, run
+
+
+def main(job: Job) -> None:
+    for terms in job.settings["terms"]:
+        job.tell(terms)
+    receipt = Path(job.output.receipt)
+    facts = download.fetch(folder=receipt.parent, **job.settings["source"])
+    receipt.write_text(json.dumps(facts, indent=2))
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

@@ -1,0 +1,134 @@
+"""The catalogue of data sets: from an entry in the config to the data it describes.
+
+An entry's options are the keyword arguments of its reader or generator, whose signature is
+therefore their schema.
+"""
+
+import functools
+import hashlib
+import inspect
+import pkgutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import numpy as np
+from pydantic import ConfigDict, Field, create_model
+
+from chainlab import seeds
+from chainlab.datasets.formats import FORMATS
+from chainlab.errors import InputError, nearest
+from chainlab.schema import Section, check
+
+GENERATORS = {
+    "intervals": {"scores": "chainlab.datasets.synthetic.scores:intervals"},
+    "walks": {"trails": "chainlab.datasets.synthetic.trails:walks"},
+    "choices": {"graph": "chainlab.datasets.synthetic.graphs:choices"},
+}
+
+
+class Entry(Section):
+    """Where a data set comes from. Any further key is an option of its reader or generator."""
+
+    model_config = ConfigDict(extra="allow")
+
+    format: str
+    generator: str | None = None
+    path: Path | None = None
+    url: Annotated[str, Field(pattern=r"^https?://")] | None = None
+    checksum: Annotated[str, Field(pattern=r"^(md5|sha1|sha256|sha512):[0-9a-fA-F]+$")] | None = (
+        None
+    )
+    checksum_of: str | None = None
+    terms: str = ""
+    synthetic: bool = False
+
+    @property
+    def functions(self) -> Mapping[str, str]:
+        """The reader or generator for each kind of data that this entry can give."""
+        return GENERATORS[self.generator] if self.generator else FORMATS[self.format]
+
+    @property
+    def origin(self) -> str:
+        return "synthetic" if self.generator or self.synthetic else "real"
+
+    @property
+    def download(self) -> str | None:
+        """The name of its folder in `downloads/`, unless it has a path or needs no file."""
+        if self.path or not self.url:
+            return None
+        stem = Path(urlsplit(self.url).path).name.partition(".")[0]
+        stem = "".join(c for c in stem if c.isalnum() or c in "_-") or "data"
+        return f"{stem[:40]}-{hashlib.sha256(self.url.encode()).hexdigest()[:8]}"
+
+    def options(self, kind: str) -> dict[str, Any]:
+        """The options of the function for `kind`, typed, with its defaults filled in."""
+        schema = _schema(self.functions[kind])
+        given = {k: v for k, v in (self.model_extra or {}).items() if k in schema.model_fields}
+        return {k: _expand(v) for k, v in schema.model_validate(given)}
+
+    def files(self, kind: str) -> list[Path]:
+        """The user's files and folders that reading this entry as `kind` opens."""
+        values = [_expand(self.path), *self.options(kind).values()]
+        return [value for value in values if isinstance(value, Path)]
+
+    def recipe(self, kind: str) -> dict[str, Any]:
+        """The keys that decide the data, as plain values from which an Entry can be rebuilt."""
+        keys = {"format", "generator", "path", *_schema(self.functions[kind]).model_fields}
+        return self.model_dump(mode="json", include=keys)
+
+
+def _expand(value: Any) -> Any:
+    return value.expanduser() if isinstance(value, Path) else value
+
+
+@functools.cache
+def _schema(*functions: str) -> type[Section]:
+    fields: dict[str, Any] = {}
+    for function in functions:
+        signature = inspect.signature(pkgutil.resolve_name(function), eval_str=True)
+        source, *options = signature.parameters.values()
+        if source.name == "rng":
+            fields["seed"] = (int, 0)
+        for option in options:
+            default = ... if option.default is option.empty else option.default
+            fields[option.name] = (option.annotation, default)
+    return create_model("Options", __base__=Section, **fields)
+
+
+def check_entry(name: str, entry: Entry) -> None:
+    """Refuse an entry that names no source or two, or has an option that nothing takes."""
+    place = f"datasets.{name}"
+    for key, value, valid in [
+        ("format", entry.format, FORMATS),
+        ("generator", entry.generator, GENERATORS),
+    ]:
+        if value is not None and value not in valid:
+            raise InputError(f'{place}.{key}: there is no {key} "{value}". {nearest(value, valid)}')
+    if entry.generator and (entry.path or entry.url):
+        raise InputError(
+            f"{place}: has both a generator and a file. If a built-in data set has this name, "
+            "give yours another."
+        )
+    if entry.generator and entry.format not in entry.functions:
+        raise InputError(
+            f'{place}.format: the generator "{entry.generator}" makes '
+            f"{', '.join(entry.functions)}, not {entry.format}."
+        )
+    schema = _schema(*entry.functions.values())
+    valid_keys = [*Entry.model_fields, *schema.model_fields]
+    for key in entry.model_extra or {}:
+        if key not in valid_keys:
+            raise InputError(f"{place}.{key}: unknown key. {nearest(key, valid_keys)}")
+    if not (entry.generator or entry.path or entry.url):
+        raise InputError(f"{place}: needs a path, a url or a generator.")
+    check(schema, entry.model_extra, "datasets", name)
+
+
+def load(name: str, entry: Entry, kind: str, downloaded: Path | None = None) -> Any:
+    """Generate or read the data set called `name` as scores, trails or a graph."""
+    function, options = pkgutil.resolve_name(entry.functions[kind]), entry.options(kind)
+    if entry.generator:
+        return function(np.random.default_rng(seeds.derive(options.pop("seed"), name)), **options)
+    return function(downloaded or _expand(entry.path), **options)

@@ -1,0 +1,60 @@
+"""The schema of config.yaml. Defaults live in that file, not here."""
+
+import importlib
+from collections.abc import Mapping
+from importlib.util import find_spec
+from typing import Any, Literal
+
+from pydantic import create_model
+
+from chainlab.datasets.catalogue import Entry, check_entry
+from chainlab.errors import InputError, nearest
+from chainlab.schema import Distinct, Name, Section, check
+
+STUDIES = {
+    name: importlib.import_module(f"chainlab.workflow.studies.{name}")
+    for name in ("topk", "lamp", "inversion")
+    if find_spec(f"chainlab.workflow.studies.{name}")
+}
+
+_sections: dict[str, Any] = {name: (study.Settings, ...) for name, study in STUDIES.items()}
+Config = create_model(
+    "Config",
+    __base__=Section,
+    version=(Literal[1, "1"], ...),
+    studies=(Distinct[Literal["topk", "lamp", "inversion"]], ...),
+    datasets=(dict[Name, Entry], {}),
+    **_sections,
+)
+
+
+def load(values: Mapping[str, Any]) -> Any:
+    """The checked config. Raises InputError, naming the key, before any job starts."""
+    config: Any = check(Config, values)
+    for name, entry in config.datasets.items():
+        check_entry(name, entry)
+    for study in STUDIES:
+        kind = STUDIES[study].KIND
+        for name in STUDIES[study].datasets(getattr(config, study)):
+            if name not in config.datasets:
+                raise InputError(
+                    f'{study}: "{name}" is not in `datasets`. {nearest(name, config.datasets)}'
+                )
+            entry = config.datasets[name]
+            if kind not in entry.functions:
+                raise InputError(
+                    f'{study}: needs {kind}, but "{name}" gives {" or ".join(entry.functions)}.'
+                )
+            for file in entry.files(kind):
+                if not file.exists():
+                    raise InputError(
+                        f"datasets.{name}: {file} does not exist. A relative path starts from "
+                        "the folder that the workflow runs in."
+                    )
+    return config
+
+
+def active(config: Any) -> dict[str, list[str]]:
+    """The studies to run, each with the data sets it uses. One with no data set is off."""
+    used = {s: STUDIES[s].datasets(getattr(config, s)) for s in STUDIES if s in config.studies}
+    return {study: list(dict.fromkeys(names)) for study, names in used.items() if names}

@@ -1,0 +1,65 @@
+"""Runs the real workflow in a scratch folder."""
+
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import platformdirs
+import yaml
+
+CHECKOUT = Path(__file__).parents[1]
+CACHE = os.environ.get("CHAINLAB_CACHE") or platformdirs.user_cache_dir("chainlab")
+
+
+class Project:
+    """A user's working folder. `code` is the checkout to run; `prefix` starts each command."""
+
+    def __init__(self, folder, code=CHECKOUT, prefix=()):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.results = self.folder / "results"
+        self.prefix = prefix
+        self.environment = os.environ | {"CHAINLAB_CACHE": CACHE, "PYTHONPATH": str(code / "src")}
+        self.overlay = self.folder / "overlay.yaml"
+        self.configure({})
+
+    def configure(self, values):
+        self.overlay.write_text(yaml.safe_dump(values, sort_keys=False))
+
+    def command(self, *arguments, presets=()):
+        options = [word for name in presets for word in ("--preset", name)]
+        words = [*self.prefix, sys.executable, "-m", "chainlab", "run", *options, *arguments]
+        return [*map(str, words), "--configfile", str(self.overlay)]
+
+    def run(self, *arguments, presets=(), succeeds=True):
+        done = subprocess.run(
+            self.command(*arguments, presets=presets),
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=1200,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout[-6000:]
+        return done.stdout
+
+    def planned(self, *arguments, presets=()):
+        """How many jobs of each rule would run, leaving out the targets, which do no work."""
+        output = self.run(*arguments, "--dry-run", presets=presets)
+        rules = Counter(re.findall(r"^(?:local)?rule (\w+):$", output, re.MULTILINE))
+        for target in ("all", "download", "topk", "lamp", "inversion", "report"):
+            del rules[target]
+        return rules
+
+    def tables(self):
+        """The bytes of every result table but the timings."""
+        files = [*self.results.glob("*.csv"), *self.results.glob("[tf]*/*/*.csv")]
+        return {
+            str(file.relative_to(self.results)): file.read_bytes()
+            for file in files
+            if "timing" not in file.name
+        }
