@@ -1,0 +1,1 @@
+# The sources' own methods at full size, in place of our faster or more accurate ones.

@@ -1,0 +1,2 @@
+# The public data sets, fetched from their publishers into downloads/.
+# Each has its own terms, which the download prints.
