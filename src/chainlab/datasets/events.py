@@ -1,0 +1,120 @@
+"""A log of events on its way to `Trails`: put in order, cut, thinned and split."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from chainlab.datasets.trails import TRAIN, Trails
+
+MAX_FOLDS = 100
+
+Folds = Annotated[int, Field(ge=1, le=MAX_FOLDS)]
+MinCount = Annotated[int, Field(ge=1)]
+Seed = Annotated[int, Field(ge=0)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Events:
+    """Event `i` is `labels[codes[i]]` at `times[i]`, and begins a trail if `starts[i]`."""
+
+    codes: np.ndarray
+    labels: list[Any]
+    starts: np.ndarray
+    times: np.ndarray | None = None
+
+    @classmethod
+    def from_sequences(cls, sequences: Iterable[Sequence[Any]]) -> Self:
+        trails = Trails.from_sequences(sequences)
+        return cls.from_log(
+            np.repeat(np.arange(len(trails)), trails.lengths), trails.codes, trails.labels
+        )
+
+    @classmethod
+    def from_log(
+        cls,
+        trail: np.ndarray,
+        codes: np.ndarray,
+        labels: list[Any],
+        times: np.ndarray | None = None,
+    ) -> Self:
+        """Gather the events by `trail`, a code. With `times`, trails and events go by time.
+
+        Events at the same time keep their order, or reverse it in a log that runs newest first.
+        """
+        order = np.argsort(trail, kind="stable")
+        starts = _changes(trail[order])
+        if times is None:
+            return cls(codes[order], labels, starts)
+        ticks = times.view(np.int64) if times.dtype.kind == "M" else times
+        steps = np.diff(ticks[order])[~starts[1:]]
+        if (steps < 0).any() and not (steps > 0).any():
+            order = order[::-1]
+        elif (steps < 0).any():
+            order = np.lexsort((ticks, trail))
+        first = order[_changes(trail[order])]
+        rank = np.empty(trail.max() + 1, np.int32)
+        rank[trail[first[np.lexsort((first, ticks[first]))]]] = np.arange(len(first))
+        order = order[np.argsort(rank[trail[order]], kind="stable")]
+        return cls(codes[order], labels, _changes(trail[order]), times[order])
+
+    def cut(self, gap: Any) -> Self:
+        """Start a new trail after every pause longer than `gap`."""
+        assert self.times is not None
+        pauses = np.append(False, np.diff(self.times) > gap)
+        return dataclasses.replace(self, starts=self.starts | pauses)
+
+    def without_repeats(self) -> Self:
+        """Keep the first of each run of one item."""
+        keep = self.starts | _changes(self.codes)
+        times = None if self.times is None else self.times[keep]
+        return type(self)(self.codes[keep], self.labels, self.starts[keep], times)
+
+    def followed_by(self, other: Self) -> Self:
+        """These trails and then the other's, without their times."""
+        labels = list(dict.fromkeys([*self.labels, *other.labels]))
+        code_of = {label: code for code, label in enumerate(labels)}
+        recode = np.array([code_of[label] for label in other.labels], np.int32)
+        codes = np.append(self.codes, recode[other.codes])
+        return type(self)(codes, labels, np.append(self.starts, other.starts))
+
+    def latest(self, share: float) -> np.ndarray:
+        """Mark the last `share` of all events by time or, without times, of each trail."""
+        if self.times is not None:
+            at = int((1 - share) * (len(self.times) - 1)) + 1
+            return self.times > np.partition(self.times, at - 1)[at - 1]
+        offsets = _offsets(self.starts)
+        lengths = np.diff(offsets)
+        first_held_out = offsets[1:] - np.rint(share * lengths)
+        return np.arange(len(self.codes)) >= np.repeat(first_held_out, lengths)
+
+    def hold_out(self, test: np.ndarray, min_count: int) -> Trails:
+        """Hold out the marked events. A trail that crosses into them becomes two."""
+        offsets = _offsets(self.starts | _changes(test))
+        held_out = np.where(test[offsets[:-1]], 0, TRAIN)
+        return Trails(self.codes, offsets, self.labels, held_out, min_count)
+
+    def hold_out_trails(self, folds: int, share: float, seed: int, min_count: int) -> Trails:
+        """Deal whole trails into `folds` at random; a single fold gets `share` of them."""
+        offsets = _offsets(self.starts)
+        held_out = np.full(len(offsets) - 1, TRAIN)
+        # A trail of one item has nothing to predict, so it could leave a fold empty.
+        dealt = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(offsets) > 1))
+        if folds > 1:
+            held_out[dealt] = np.arange(len(dealt)) % folds
+        else:
+            held_out[dealt[: min(max(1, round(share * len(dealt))), len(dealt) - 1)]] = 0
+        return Trails(self.codes, offsets, self.labels, held_out, min_count)
+
+
+def _changes(values: np.ndarray) -> np.ndarray:
+    changed = np.ones(len(values), bool)
+    changed[1:] = values[1:] != values[:-1]
+    return changed
+
+
+def _offsets(starts: np.ndarray) -> np.ndarray:
+    return np.append(np.flatnonzero(starts), len(starts))

@@ -1,0 +1,28 @@
+"""Labels as text, and as integer codes for counting."""
+
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+def tidy(labels: pa.Array) -> pa.Array:
+    """Drop surrounding space and compose accents, so that what looks alike is one label."""
+    labels = pc.utf8_trim_whitespace(labels)
+    accented = pc.invert(pc.string_is_ascii(labels))
+    if not pc.any(accented).as_py():
+        return labels
+    distinct = pc.dictionary_encode(labels.filter(accented))
+    composed = [unicodedata.normalize("NFC", text) for text in distinct.dictionary.to_pylist()]
+    return pc.replace_with_mask(
+        labels, accented, pa.array(composed, labels.type).take(distinct.indices)
+    )
+
+
+def encode(labels: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
+    """Each label's code, and the distinct labels."""
+    if not len(labels):
+        return np.empty(0, np.int32), []
+    coded = pc.dictionary_encode(labels).combine_chunks()
+    return coded.indices.to_numpy(), coded.dictionary.to_pylist()

@@ -1,0 +1,1 @@
+"""Readers for the public data sets, in the formats their publishers give them."""
