@@ -50,7 +50,7 @@ def blocks(path: Path, encoding: str | None, size: int | None = None) -> Iterato
 
 @contextlib.contextmanager
 def _open(path: Path) -> Iterator[Any]:
-    if not zipfile.is_zipfile(path):
+    if not begins_with(path, b"PK\x03\x04"):
         with xopen(path, "rb", threads=0) as file:
             yield file
         return
@@ -63,6 +63,11 @@ def _open(path: Path) -> Iterator[Any]:
             )
         with archive.open(names[0]) as file:
             yield file
+
+
+def begins_with(path: Path, signature: bytes) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(signature)) == signature
 
 
 def is_parquet(path: Path) -> bool:

@@ -1,0 +1,189 @@
+"""Trails: a trail a line, or a table of events."""
+
+import collections
+import dataclasses
+import datetime
+import functools
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chainlab.datasets.events import Events, Folds, MinCount, Seed, Share
+from chainlab.datasets.labels import encode, tidy
+from chainlab.datasets.readers import text
+from chainlab.datasets.readers.numbers import Decimal
+from chainlab.datasets.readers.table import (
+    Header,
+    Separator,
+    character,
+    column_names,
+    find_header,
+)
+from chainlab.datasets.readers.times import moment, pause, read_times
+from chainlab.datasets.trails import RARE, Trails
+from chainlab.errors import InputError
+
+Role = Literal["trail", "item", "time"]
+Layout = Literal["lines", "table"]
+
+_TIME_COLUMNS = ["time", "timestamp", "datetime", "date"]
+
+
+def read_trails(
+    path: Path,
+    *,
+    layout: Layout | None = None,
+    columns: dict[Role, str] | None = None,
+    gap: float | str | None = None,
+    drop_repeats: bool = False,
+    min_count: MinCount = 1,
+    rare: str | int | None = None,
+    test: Path | None = None,
+    split: Literal["trail", "time"] | None = None,
+    test_from: float | datetime.datetime | datetime.date | str | None = None,
+    test_share: Share = 0.1,
+    folds: Folds = 1,
+    seed: Seed = 0,
+    time_format: str | None = None,
+    separator: Separator | None = None,
+    decimal: Decimal | None = None,
+    encoding: str = "utf-8",
+) -> Trails:
+    """Read trails, and hold out the file `test`, the latest events or whole trails at random.
+
+    A pause longer than `gap` starts a new trail. `rare` is a label that already stands for the
+    rare items.
+    """
+    by_time = split == "time" or test_from is not None
+    if (test is not None) + by_time + (split == "trail" or folds > 1) > 1:
+        raise InputError(
+            f"{path}: choose one way to hold data out: a `test` file, a split by time "
+            "(`test_from`) or a split by trail (`folds`)."
+        )
+    read = functools.partial(
+        read_events,
+        layout=layout,
+        columns=columns,
+        gap=gap,
+        drop_repeats=drop_repeats,
+        time_format=time_format,
+        separator=separator,
+        decimal=decimal,
+        encoding=encoding,
+    )
+    events = read(path)
+    if test is not None:
+        training = len(events.codes)
+        events = events.followed_by(read(test))
+        trails = events.hold_out(np.arange(len(events.codes)) >= training, min_count)
+    elif test_from is not None:
+        times = _times(events, path, "test_from")
+        trails = events.hold_out(times >= moment(test_from, times), min_count)
+    elif by_time:
+        trails = events.hold_out(events.latest(test_share), min_count)
+    else:
+        trails = events.hold_out_trails(folds, test_share, seed, min_count)
+        if folds > trails.folds:
+            raise InputError(f"{path} has too few trails for {folds} folds.")
+    if rare is None:
+        return trails
+    labels = [RARE if label == str(rare) else label for label in trails.labels]
+    return dataclasses.replace(trails, labels=labels)
+
+
+def read_events(
+    path: Path,
+    *,
+    layout: Layout | None,
+    columns: dict[Role, str] | None,
+    gap: float | str | None,
+    drop_repeats: bool,
+    time_format: str | None,
+    separator: str | None,
+    decimal: str | None,
+    encoding: str,
+) -> Events:
+    """The events of one file, in order and cut into trails."""
+    path = Path(path)
+    named = {str(role): name for role, name in (columns or {}).items()}
+    names = column_names(get_args(Role), named)
+    header = find_header(path, names.values(), separator, encoding)
+    is_table = named or not header.separator or (header.has("trail") and header.has("item"))
+    if layout == "table" or (is_table and layout is None):
+        events = _table(header, names, named, time_format, decimal)
+    else:
+        events = _lines(path, _line_separator(header, layout, character(separator)), encoding)
+    if gap is not None:
+        events = events.cut(pause(gap, _times(events, path, "gap")))
+    if drop_repeats:
+        events = events.without_repeats()
+    if events.starts.all():
+        raise InputError(
+            f"{path} has no trail of two or more items, so there is no transition in it. Give a "
+            "trail a line, or a table with the columns trail and item."
+        )
+    return events
+
+
+def _times(events: Events, path: Path, setting: str) -> np.ndarray:
+    if events.times is None:
+        raise InputError(f"{path} has no time column, which `{setting}` needs.")
+    return events.times
+
+
+def _table(
+    header: Header,
+    names: dict[str, str],
+    named: dict[str, str],
+    time_format: str | None,
+    decimal: str | None,
+) -> Events:
+    if "time" in names and "time" not in named:
+        free = (name for name in _TIME_COLUMNS if name not in map(str.lower, named.values()))
+        names = names | {"time": next(filter(header.has, free), "time")}
+    table = header.read(names, ["trail", "item", *named])
+    trail, _ = encode(table.labels("trail"))
+    codes, labels = encode(table.labels("item"))
+    if "time" not in table:
+        return Events.from_log(trail, codes, labels)
+    return Events.from_log(trail, codes, labels, read_times(table, time_format, decimal))
+
+
+def _line_separator(header: Header, layout: str | None, given: str | None) -> str:
+    """What separates the items of a line: a mark that most lines have, or else spaces."""
+    if not header.separator:
+        raise InputError(f"{header.path} is Parquet, so it must have the columns trail and item.")
+    lines = [line for line in text.head(header.path, header.encoding) if line.strip()]
+    for separator in [given] if given else ["\t", ";", "|", ","]:
+        marked = [line for line in lines if separator in line]
+        if given or 2 * len(marked) > len(lines):
+            break
+    else:
+        return text.SPACES
+    widths = collections.Counter(
+        sum(bool(cell.strip()) for cell in cells) for cells, _ in text.head_rows(marked, separator)
+    )
+    if (
+        not layout
+        and separator != text.SPACES
+        and 2 * max(widths.values(), default=0) > len(marked)
+    ):
+        role = "item" if header.has("trail") else "trail"
+        raise InputError(
+            f"{header.missing(role, role)} If each line is one trail, set `layout` to lines."
+        )
+    return separator
+
+
+def _lines(path: Path, separator: str, encoding: str) -> Events:
+    items, starts = [], [np.empty(0, bool)]
+    for block in text.rows(path, separator, encoding):
+        cells = tidy(block.values)
+        filled = pc.not_equal(cells, "")
+        line = pc.list_parent_indices(block).filter(filled).to_numpy()
+        starts.append(np.diff(line, prepend=-1) > 0)
+        items.append(cells.filter(filled))
+    return Events(*encode(pa.chunked_array(items, pa.string())), np.concatenate(starts))
