@@ -51,6 +51,7 @@ def read_lastfm(
 def _split(events: Events, min_count: int, drop_repeats: bool, test_from: datetime.date) -> Trails:
     if drop_repeats:
         events = events.without_repeats()
+    assert events.times is not None
     return events.hold_out(events.times >= np.datetime64(test_from), min_count)
 
 

@@ -1,0 +1,3 @@
+from chainlab.cli import main
+
+main()

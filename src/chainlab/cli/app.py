@@ -1,0 +1,67 @@
+"""The commands, and how the program ends."""
+
+import atexit
+import gc
+import io
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from chainlab.cli import run
+from chainlab.cli.output import say
+from chainlab.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.init)
+app.command(
+    context_settings={
+        "allow_extra_args": True,
+        "ignore_unknown_options": True,
+        "help_option_names": ["--help"],  # -h would be picked out of Snakemake's short options
+    }
+)(run.run)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"chainlab {version('chainlab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Rank uncertain scores, predict the next item of a trail, or invert a Markov chain."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Whatever the user can put right ends in one message and status 1."""
+    atexit.register(gc.freeze)  # Collecting numba's objects would add a third of a second.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+            app(arguments, prog_name="chainlab")
+    except InputError as error:
+        cause = str(error)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    except MemoryError:
+        cause = "There is not enough memory for this input with these settings."
+    else:
+        return
+    say(f"Error: {cause}")
+    sys.exit(1)

@@ -1,0 +1,81 @@
+"""Results go to stdout and everything else to stderr. A label is never more than text."""
+
+import contextlib
+import json
+import math
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_PATIENCE = 2.0  # seconds of work before it is worth a line in a log
+
+
+def printable(text: object) -> str:
+    """`text` with the characters that would steer a terminal spelled out."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def say(message: str) -> None:
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
+
+
+def show_json(result: dict[str, Any]) -> None:
+    print(json.dumps(_plain(result), indent=2, allow_nan=False))
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "columns"):
+        return _plain(value.to_dict("records"))
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def show_table(table: "pd.DataFrame", title: str = "") -> None:
+    """Print aligned columns. No cell is cut or wrapped, so the rows can be searched."""
+    from rich.cells import cell_len
+
+    from chainlab.report.tables import cells, numeric
+
+    rows = cells(table, printable)
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    right = numeric(table)
+    if title:
+        print(f"\n{title}")
+    for row in rows:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        padded = (g + c if r else c + g for c, g, r in zip(row, gaps, right, strict=True))
+        print("  ".join(padded).rstrip())
+
+
+@contextlib.contextmanager
+def working(stage: str) -> Iterator[None]:
+    """Show what is going on: a spinner and a clock in a terminal, a line in a log if it is slow."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+        columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
+        with Progress(
+            *columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True
+        ) as progress:
+            progress.add_task(printable(stage), total=None)
+            yield
+        return
+    notice = threading.Timer(_PATIENCE, say, [f"{stage} ..."])
+    notice.start()
+    try:
+        yield
+    finally:
+        notice.cancel()
