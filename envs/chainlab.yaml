@@ -1,5 +1,24 @@
+# What jobs import under `--sdm conda`. chainlab itself comes from the source that was hashed.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.11
+  - equinox=0.13
+  - filelock
+  - jax=0.10
+  - jaxlib=0.10=cpu*
+  - jinja2=3.1
+  - lazy_loader
+  - matplotlib-base=3.11
+  - numba=0.68
+  - numpy=2.4
+  - optax=0.2
+  - pandas=3
+  - platformdirs
+  - pooch=1.9
+  - pyarrow=25
+  - pydantic=2
+  - scipy=1.17
+  - seaborn-base=0.13
+  - xopen=2

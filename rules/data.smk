@@ -5,6 +5,7 @@ rule download:
 
 
 rule fetch:
+    """Fetch, check and unpack one address."""
     input:
         marker=MARKER,
     output:
@@ -12,7 +13,6 @@ rule fetch:
     log:
         "results/logs/data/fetch/{folder}.log",
     retries: 0
-    """Fetch, check and unpack one address."""
     localrule: True
     conda:
         "../envs/chainlab.yaml"

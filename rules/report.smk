@@ -56,6 +56,7 @@ for study in STUDIES:
 
 
 rule judge_claims:
+    """Judge each claim of the sources by this run's tables."""
     input:
         summaries=[p for study in plan.studies for p in plan.evidence(study)["tables"].values()],
         marker=MARKER,
@@ -64,7 +65,6 @@ rule judge_claims:
         summary="results/summaries/claims.parquet",
     log:
         "results/logs/report/claims.log",
-    """Judge each claim of the sources by this run's tables."""
     localrule: True
     conda:
         "../envs/chainlab.yaml"
@@ -75,6 +75,7 @@ rule judge_claims:
 
 
 rule write_page:
+    """Put the claims, figures and tables on one page."""
     input:
         claims=rules.judge_claims.output.summary,
         exhibits=published(*plan.studies),
@@ -84,7 +85,6 @@ rule write_page:
         page="results/report.html",
     log:
         "results/logs/report/page.log",
-    """Put the claims, figures and tables on one page."""
     localrule: True
     conda:
         "../envs/chainlab.yaml"

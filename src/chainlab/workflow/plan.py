@@ -9,6 +9,8 @@ import os
 import re
 import shlex
 import sys
+import sysconfig
+import uuid
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -61,6 +63,9 @@ class Plan:
         os.environ.update(NUMBA_NUM_THREADS="1", PJRT_NPROC="1")
         cache = os.environ.setdefault("CHAINLAB_CACHE", str(STATE.absolute() / "cache"))
         os.environ.setdefault("MPLCONFIGDIR", str(Path(cache, "matplotlib")))
+        # For the cluster-generic profile's commands.
+        os.environ["PATH"] += os.pathsep + sysconfig.get_path("scripts")
+        os.environ["CHAINLAB_JOBS"] = str(STATE.absolute() / "cluster" / uuid.uuid4().hex)
         if Path(sys.executable).exists():  # Snakemake puts it in shell commands as it is
             sys.executable = shlex.quote(sys.executable)
 
