@@ -5,7 +5,6 @@ import gc
 import io
 import sys
 import warnings
-from typing import Annotated
 
 import typer
 
@@ -14,6 +13,7 @@ from chainlab.cli.output import say
 from chainlab.errors import InputError
 
 app = typer.Typer(
+    help="Rank uncertain scores, predict the next item of a trail, or invert a Markov chain.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -27,23 +27,6 @@ app.command(
         "help_option_names": ["--help"],  # -h would be picked out of Snakemake's short options
     }
 )(run.run)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"chainlab {version('chainlab')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _program(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """Rank uncertain scores, predict the next item of a trail, or invert a Markov chain."""
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -92,6 +92,8 @@ def _numbers(table: Table, decimal: str | None) -> np.ndarray:
 
 
 def _guess(example: str, dayfirst: bool) -> str | None:
+    # pandas knows a 12-hour clock only by an hour that is the same on both clocks.
+    example = re.sub(r"(?i)\d\d?(:[\d:.]+\s*)[AP]M", r"10\1AM", example)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # pandas warns when the example settles `dayfirst`.
         return guess_datetime_format(example, dayfirst)
@@ -100,6 +102,7 @@ def _guess(example: str, dayfirst: bool) -> str | None:
 def _parse(table: Table, formats: list[str | None], example: str = "") -> np.ndarray:
     """The times under the format that all fit. With an `example`, such formats must agree."""
     cells = table.cells["time"].to_pandas()
+    cells = cells.mask(cells.isin(["now", "today"]))  # pandas would look at the clock.
     readings = []
     for pattern in dict.fromkeys(filter(None, formats)):
         try:
