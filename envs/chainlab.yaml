@@ -1,13 +1,12 @@
 # What jobs import under `--sdm conda`. chainlab itself comes from the source that was hashed.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - equinox=0.13
   - filelock
   - jax=0.10
-  - jaxlib=0.10=cpu*
+  - jaxlib=0.10.*=cpu*
   - jinja2=3.1
   - lazy_loader
   - matplotlib-base=3.11
@@ -17,7 +16,7 @@ dependencies:
   - pandas=3
   - platformdirs
   - pooch=1.9
-  - pyarrow=25
+  - pyarrow>=21
   - pydantic=2
   - scipy=1.17
   - seaborn-base=0.13

@@ -9,7 +9,7 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib import font_manager, ticker
+from matplotlib import font_manager, rcsetup, ticker
 from matplotlib.figure import Figure
 
 from chainlab.files import replacing
@@ -29,7 +29,7 @@ mpl.rcParams.update(
     {
         "axes.axisbelow": True,
         "axes.grid": True,
-        "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+        "axes.prop_cycle": rcsetup.cycler(color=PALETTE),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 10,
@@ -79,7 +79,7 @@ def panels(
 
 def legend(figure: Figure) -> None:
     """Gather the panels' labelled lines and bars into one legend under the figure."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))

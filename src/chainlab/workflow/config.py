@@ -18,14 +18,15 @@ STUDIES = {
 }
 
 _sections: dict[str, Any] = {name: (study.Settings, ...) for name, study in STUDIES.items()}
-Config = create_model(
-    "Config",
-    __base__=Section,
-    version=(Literal[1, "1"], ...),
-    studies=(Distinct[Literal["topk", "lamp", "inversion"]], ...),
-    datasets=(dict[Name, Entry], {}),
-    **_sections,
-)
+
+
+class _Common(Section):
+    version: Literal[1, "1"]
+    studies: Distinct[Literal["topk", "lamp", "inversion"]]
+    datasets: dict[Name, Entry]
+
+
+Config = create_model("Config", __base__=_Common, **_sections)
 
 
 def load(values: Mapping[str, Any]) -> Any:
