@@ -8,7 +8,7 @@ import warnings
 
 import typer
 
-from chainlab.cli import run
+from chainlab.cli import graphs, run, scores, trails
 from chainlab.cli.output import say
 from chainlab.errors import InputError
 
@@ -19,7 +19,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(run.init)
+for command in (scores.topk, trails.fit, trails.score, trails.predict, graphs.invert, run.init):
+    app.command()(command)
 app.command(
     context_settings={
         "allow_extra_args": True,

@@ -26,7 +26,7 @@ def say(message: str) -> None:
 
 
 def show_json(result: dict[str, Any]) -> None:
-    print(json.dumps(_plain(result), indent=2, allow_nan=False))
+    print(json.dumps(_plain(result), allow_nan=False))
 
 
 def _plain(value: Any) -> Any:
@@ -41,7 +41,14 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def show_table(table: "pd.DataFrame", title: str = "") -> None:
+def show_facts(facts: dict[str, Any]) -> None:
+    width = max(map(len, facts))
+    for name, value in facts.items():
+        style = {float: ",.4f", int: ","}.get(type(value), "")
+        print(f"{name.replace('_', ' '):{width}}  {value:{style}}")
+
+
+def show_table(table: "pd.DataFrame", title: str = "", first: bool = False) -> None:
     """Print aligned columns. No cell is cut or wrapped, so the rows can be searched."""
     from rich.cells import cell_len
 
@@ -51,8 +58,10 @@ def show_table(table: "pd.DataFrame", title: str = "") -> None:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     right = numeric(table)
+    if not first:
+        print()
     if title:
-        print(f"\n{title}")
+        print(title)
     for row in rows:
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         padded = (g + c if r else c + g for c, g, r in zip(row, gaps, right, strict=True))

@@ -7,14 +7,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 
-def tidy(labels: pa.Array) -> pa.Array:
+def tidy_text(label: str) -> str:
     """Drop surrounding space and compose accents, so that what looks alike is one label."""
+    return unicodedata.normalize("NFC", label.strip())
+
+
+def tidy(labels: pa.Array) -> pa.Array:
+    """`tidy_text` for a column."""
     labels = pc.utf8_trim_whitespace(labels)
     accented = pc.invert(pc.string_is_ascii(labels))
     if not pc.any(accented).as_py():
         return labels
     distinct = pc.dictionary_encode(labels.filter(accented))
-    composed = [unicodedata.normalize("NFC", text) for text in distinct.dictionary.to_pylist()]
+    composed = [tidy_text(text) for text in distinct.dictionary.to_pylist()]
     return pc.replace_with_mask(
         labels, accented, pa.array(composed, labels.type).take(distinct.indices)
     )

@@ -41,6 +41,8 @@ def read_scores(
     Votes and stars give the posterior of the mean, after `prior` imagined votes for each outcome.
     The column `stars` is a pattern in which * stands for the rating, or a list from worst to best.
     """
+    if not 0 < prior < np.inf:
+        raise InputError(f"prior must be a number above 0, not {prior}.")
     named: dict[str, str] = {
         role: name if isinstance(name, str) else ",".join(name)
         for role, name in (columns or {}).items()

@@ -17,7 +17,8 @@ from chainlab.datasets.readers import text
 from chainlab.errors import InputError, nearest
 
 SEPARATORS = (",", "\t", ";", "|")
-Separator = Annotated[str, Field(pattern=r'^([^"\r\n]|tab|\\t)$')]
+_SEPARATOR = r'^([^"\r\n]|tab|\\t)$'
+Separator = Annotated[str, Field(pattern=_SEPARATOR)]
 
 
 def key(name: str) -> str:
@@ -26,6 +27,8 @@ def key(name: str) -> str:
 
 
 def character(separator: str | None) -> str | None:
+    if separator is not None and not re.fullmatch(_SEPARATOR, separator):
+        raise InputError(f'The separator must be one character or the word tab, not "{separator}".')
     return "\t" if separator in ("tab", r"\t") else separator
 
 

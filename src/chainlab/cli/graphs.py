@@ -1,0 +1,149 @@
+"""`chainlab invert`: from visit counts to scores and transitions."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from chainlab.cli import options, plots, targets
+from chainlab.cli.options import option
+from chainlab.cli.output import say, show_json, show_table, working
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from chainlab.datasets import Graph
+
+_VIEWS = "For page views, which seldom fit the links exactly"
+_SOLVING = "Model and solver"
+_SETTINGS = (
+    *("self_loops", "outside", "method", "prior", "power"),
+    *("solver", "tol", "epsilon", "max_iterations"),
+)
+_TABLES = ("scores", "transitions")
+
+
+def invert(
+    ctx: typer.Context,
+    edges: Annotated[
+        Path,
+        typer.Argument(
+            metavar="EDGES",
+            help="A table of source, target and optionally weight. Without VISITS: trails, "
+            "from which both are counted.",
+        ),
+    ],
+    visits: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="VISITS",
+            help="A table of node, visits and optionally departures, entrances, exits, label.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        option(
+            "Write scores.csv and transitions.csv here.",
+            *(options.OUTPUT, "--output", "-o"),
+            metavar="DIR",
+        ),
+    ] = None,
+    self_loops: Annotated[
+        bool, option("Let every node lead to itself.", _VIEWS, "--self-loops")
+    ] = False,
+    outside: Annotated[
+        float | None, option("The share of visits that come from outside.", _VIEWS, metavar="SHARE")
+    ] = None,
+    method: Annotated[
+        str | None, option("inversion, popularity, uniform, pagerank or temperature.", _SOLVING)
+    ] = None,
+    prior: Annotated[
+        float | None, option("Strength of a Gamma prior, for small counts.", _SOLVING)
+    ] = None,
+    power: Annotated[float | None, option("p in f = weight * score^p.", _SOLVING)] = None,
+    solver: Annotated[str | None, option("auto, newton, scaling or slides.", _SOLVING)] = None,
+    tol: Annotated[
+        float | None, option("Largest relative error of a node's visits.", _SOLVING)
+    ] = None,
+    epsilon: Annotated[float | None, option("The slides' stopping rule.", _SOLVING)] = None,
+    max_iterations: Annotated[int | None, option("Give up after so many.", _SOLVING)] = None,
+    layout: options.Layout = None,
+    gap: options.Gap = None,
+    drop_repeats: options.DropRepeats = False,
+    time_format: options.TimeFormat = None,
+    columns: options.Columns = None,
+    separator: options.Separator = None,
+    decimal: options.Decimal = None,
+    encoding: options.Encoding = None,
+    format: Annotated[
+        Literal["csv", "parquet"], option("Of the two tables.", options.OUTPUT)
+    ] = "csv",
+    top: options.Top = 15,
+    json: options.Json = False,
+    plot: options.Plot = None,
+) -> None:
+    """Find the scores and transitions that explain a graph's visits.
+
+    Example: chainlab invert links.csv views.csv --outside 0.2 -o inverted
+    """
+    from chainlab import inversion
+
+    files = [output / f"{name}.{format}" for name in _TABLES] if output else []
+    targets.check([edges, visits], plot, *files)
+    graph = _read(ctx, edges, visits)
+    with working(f"Inverting {len(graph.edges):,} edges"):
+        fit = inversion.invert_tables(graph.edges, graph.nodes, **options.given(ctx, *_SETTINGS))
+    notes = fit.diagnosis.notes()
+    for note in notes:
+        say(f"Note: {note}")
+
+    writers: dict[Path | None, targets.Writer] = {
+        file: functools.partial(_write, table)
+        for file, table in zip(files, (fit.ranking, fit.transitions), strict=False)
+    }
+    writers[plot] = plots.drawing(lambda: _draw(fit.ranking), f"{edges.name}: quality or position?")
+    targets.write(writers)
+    if json:
+        facts = {"solver": fit.solver, "iterations": fit.iterations, "residual": fit.residual}
+        show_json(facts | {"notes": notes, "scores": fit.ranking})
+    else:
+        title = (
+            f"{len(fit.ranking):,} nodes, best first "
+            f"(largest relative error of a node's visits: {fit.residual:.2g})"
+        )
+        show_table(fit.ranking.head(top), title, first=True)
+
+
+def _read(ctx: typer.Context, edges: Path, visits: Path | None) -> "Graph":
+    from chainlab.datasets import read_clicks, read_graph
+    from chainlab.datasets.readers.table import find_header
+    from chainlab.errors import InputError
+
+    with working(f"Reading {edges}"):
+        if visits:
+            options.refuse_unused(ctx, options.TRAIL_SETTINGS, "on a table of edges")
+            return read_graph(edges, visits=visits, **options.reading(ctx))
+        reading = options.reading(ctx, *options.TRAIL_SETTINGS)
+        encoding = reading.get("encoding", "utf-8")
+        header = find_header(edges, ["source", "target"], reading.get("separator"), encoding)
+        if "source" in reading["columns"] or (header.has("source") and header.has("target")):
+            raise InputError(f"{edges} lists edges, so a second file must give the VISITS.")
+        return read_clicks(edges, **reading)
+
+
+def _write(table: "pd.DataFrame", path: Path) -> None:
+    from chainlab.report.tables import write_csv
+
+    with working(f"Writing {path.name}"):
+        if path.suffix == ".csv":
+            write_csv(table, path)
+        else:
+            table.to_parquet(path, index=False)
+
+
+def _draw(ranking: "pd.DataFrame") -> "Figure":
+    from chainlab.figures.inversion import draw_ranking
+
+    return draw_ranking(ranking, "")
