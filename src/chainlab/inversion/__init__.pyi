@@ -1,0 +1,7 @@
+from .api import invert as invert
+from .api import invert_tables as invert_tables
+from .errors import ConvergenceError as ConvergenceError
+from .errors import InfeasibleError as InfeasibleError
+from .fit import Diagnosis as Diagnosis
+from .fit import Fit as Fit
+from .metrics import evaluate as evaluate

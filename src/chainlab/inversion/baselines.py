@@ -1,0 +1,80 @@
+"""The slides' baselines. Each gives a score by node; transitions follow weight times score."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from chainlab.inversion.errors import ConvergenceError
+from chainlab.inversion.network import Links
+from chainlab.inversion.problem import transition_probabilities
+
+DAMPING = 0.85
+
+
+def popularity(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.ndarray:
+    return visits
+
+
+def uniform(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.ndarray:
+    return np.ones(links.size)
+
+
+def pagerank(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.ndarray:
+    """The random surfer's steady state. From a dead end, the surfer jumps anywhere."""
+    onward = _matrix(links, DAMPING * transition_probabilities(links, np.zeros(links.size))).T
+    jumps = in_graph / in_graph.sum()
+    ranks = jumps
+    for _ in range(300):  # each step shrinks the error by DAMPING at least
+        previous, ranks = ranks, onward @ ranks
+        ranks += (1 - ranks.sum()) * jumps
+        if np.abs(ranks - previous).sum() < 1e-12:
+            break
+    return ranks
+
+
+def temperature(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.ndarray:
+    """Tomlin's maximum-entropy circulation: flows w_ij a_j / a_i that balance at every node.
+
+    One artificial node, with a = 1, links to and from every node. log a minimises the total flow,
+    which is convex; Newton's method finds it.
+    """
+    from scipy import sparse
+    from scipy.sparse import linalg
+
+    sources = links.sources()
+    weights = links.weights / (links.weights.mean() or 1) * (sources != links.targets)
+    logs = np.zeros(links.size)
+    for _ in range(200):
+        flows = weights * np.exp(logs[links.targets] - logs[sources])
+        entering, leaving = links.sum_in(flows) + np.exp(logs), links.sum_out(flows) + np.exp(-logs)
+        through = entering + leaving
+        if (np.abs(entering - leaving) < 1e-10 * through).all():
+            return np.exp(logs)
+        matrix = _matrix(links, flows)
+        hessian = linalg.LinearOperator(
+            matrix.shape,
+            lambda x, d=through, m=matrix, t=matrix.T: d * x - m @ x - t @ x,
+            dtype=float,
+        )
+        step, _ = linalg.cg(
+            hessian, leaving - entering, rtol=1e-3, M=sparse.diags_array(1 / through)
+        )
+        # A step that changes no flow by more than a factor e always descends.
+        longest = max(np.abs(step[links.targets] - step[sources]).max(), np.abs(step).max())
+        logs += step / max(longest, 1)
+    raise ConvergenceError("Temperature's circulation did not balance. Use another baseline.")
+
+
+def _matrix(links: Links, values: np.ndarray) -> Any:
+    from scipy import sparse
+
+    return sparse.csr_array((values, links.targets, links.starts), shape=(links.size, links.size))
+
+
+BASELINES: dict[str, Callable[[Links, np.ndarray, np.ndarray], np.ndarray]] = {
+    "popularity": popularity,
+    "uniform": uniform,
+    "pagerank": pagerank,
+    "temperature": temperature,
+}

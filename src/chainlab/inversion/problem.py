@@ -1,0 +1,209 @@
+"""What every solver is given and returns, and the pass over the edges that they share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chainlab.inversion.network import INDEX, Links
+from chainlab.kernels import kernel
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Split each node's `departures` over its links so that each node gets its `arrivals`.
+
+    Every link has a positive weight, a source with departures and a target with arrivals.
+    """
+
+    links: Links
+    departures: np.ndarray
+    arrivals: np.ndarray
+
+    def residual(self, received: np.ndarray) -> float:
+        """The largest relative error of a node's arrivals."""
+        return _largest_error(received, self.arrivals)
+
+    def only(self, keep: np.ndarray) -> "Problem":
+        return Problem(self.links.only(keep), self.departures, self.arrivals)
+
+
+@dataclass(frozen=True)
+class State:
+    """The chain at some scores.
+
+    `information` is the variance of a node's arrivals, and the Hessian's diagonal in log scores.
+    """
+
+    log_scores: np.ndarray
+    probabilities: np.ndarray
+    received: np.ndarray
+    information: np.ndarray
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Where a solver stopped. `trace` has the passes made and the residual, by iteration."""
+
+    state: State
+    converged: bool
+    trace: list[tuple[int, float]]
+
+
+def start(problem: Problem, weights: np.ndarray | None = None) -> State:
+    """The chain that follows the weights alone."""
+    zeros = np.zeros(problem.links.size)
+    weights = problem.links.weights if weights is None else weights
+    return advance(problem, State(zeros, weights, zeros, zeros), zeros)[0]
+
+
+def advance(
+    problem: Problem, state: State, step: np.ndarray, spare: np.ndarray | None = None
+) -> tuple[State, np.ndarray]:
+    """Add `step` to the log scores. Also returns the factor by which each source's total grew.
+
+    Probabilities are updated, not rebuilt from scores, which overflow along a long path.
+    They are written to `spare`, which may be the state's own array.
+    """
+    links = problem.links
+    probabilities = np.empty(len(links.targets)) if spare is None else spare
+    sums, growth = np.zeros((links.size, 2)), np.ones(links.size)
+    _advance(
+        links.starts,
+        links.targets,
+        state.probabilities,
+        problem.departures,
+        np.exp(step),
+        probabilities,
+        sums,
+        growth,
+    )
+    received, information = sums.T.copy()
+    return State(state.log_scores + step, probabilities, received, information), growth
+
+
+def find_groups(links: Links) -> np.ndarray:
+    """For each node, the lowest-numbered node that it competes with, directly or not."""
+    leaders = np.arange(links.size, dtype=INDEX)
+    _join_rivals(links.starts, links.targets, leaders)
+    return leaders
+
+
+def live_edges(
+    links: Links, departures: np.ndarray, arrivals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The edges that can carry traffic, the nodes that a sender links to, and the nodes that
+    link to a receiver."""
+    live = np.zeros(len(links.targets), bool)
+    reached, leading_on = np.zeros(links.size, bool), np.zeros(links.size, bool)
+    _mark_live(*links.arrays, departures > 0, arrivals > 0, live, reached, leading_on)
+    return live, reached, leading_on
+
+
+def transition_probabilities(links: Links, log_scores: np.ndarray) -> np.ndarray:
+    """In proportion to weight times score; to weight alone where a source sees no score."""
+    probabilities = np.zeros(len(links.targets))
+    _softmax(*links.arrays, log_scores, probabilities)
+    return probabilities
+
+
+@kernel
+def _advance(
+    starts: np.ndarray,
+    targets: np.ndarray,
+    before: np.ndarray,
+    departures: np.ndarray,
+    factors: np.ndarray,
+    after: np.ndarray,
+    sums: np.ndarray,
+    growth: np.ndarray,
+) -> None:
+    for source in range(len(departures)):
+        begin, end = np.uint64(starts[source]), np.uint64(starts[source + 1])
+        if begin == end:
+            continue
+        total = 0.0
+        for edge in range(begin, end):
+            after[edge] = before[edge] * factors[targets[edge]]
+            total += after[edge]
+        growth[source] = total
+        scale, sent = 1.0 / total, departures[source]
+        for edge in range(begin, end):
+            probability = after[edge] * scale
+            after[edge] = probability
+            sums[targets[edge], 0] += sent * probability
+            sums[targets[edge], 1] += sent * probability * abs(1.0 - probability)
+
+
+@kernel
+def _largest_error(received: np.ndarray, arrivals: np.ndarray) -> float:
+    largest = 0.0
+    for node in range(len(arrivals)):
+        gap = abs(received[node] - arrivals[node])
+        if np.isnan(gap):
+            return np.inf
+        if gap > largest * arrivals[node] and arrivals[node] > 0:
+            largest = gap / arrivals[node]
+    return largest
+
+
+@kernel
+def _join_rivals(starts: np.ndarray, targets: np.ndarray, leaders: np.ndarray) -> None:
+    for source in range(len(starts) - 1):
+        joined = -1
+        for edge in range(starts[source], starts[source + 1]):
+            node = targets[edge]
+            while leaders[node] != node:
+                leaders[node] = leaders[leaders[node]]
+                node = leaders[node]
+            if joined < 0:
+                joined = node
+            elif node < joined:
+                leaders[joined] = node
+                joined = node
+            elif node > joined:
+                leaders[node] = joined
+    for member in range(len(leaders)):
+        leaders[member] = leaders[leaders[member]]
+
+
+@kernel
+def _mark_live(
+    starts: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    sends: np.ndarray,
+    receives: np.ndarray,
+    live: np.ndarray,
+    reached: np.ndarray,
+    leading_on: np.ndarray,
+) -> None:
+    for source in range(len(sends)):
+        for edge in range(starts[source], starts[source + 1]):
+            if weights[edge] > 0:
+                reached[targets[edge]] |= sends[source]
+                leading_on[source] |= receives[targets[edge]]
+                live[edge] = sends[source] and receives[targets[edge]]
+
+
+@kernel
+def _softmax(
+    starts: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    log_scores: np.ndarray,
+    probabilities: np.ndarray,
+) -> None:
+    for source in range(len(starts) - 1):
+        begin, end = starts[source], starts[source + 1]
+        highest, total = -np.inf, 0.0
+        for edge in range(begin, end):
+            if weights[edge] > 0 and log_scores[targets[edge]] > highest:
+                highest = log_scores[targets[edge]]
+        for edge in range(begin, end):
+            if weights[edge] > 0:
+                gap = log_scores[targets[edge]] - highest if highest > -np.inf else 0.0
+                probabilities[edge] = weights[edge] * np.exp(gap)
+                total += probabilities[edge]
+        if total > 0:
+            for edge in range(begin, end):
+                probabilities[edge] /= total

@@ -1,0 +1,78 @@
+"""Run the chosen solver, and turn to the maximum flow only when there is cause."""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
+from chainlab.inversion.errors import ConvergenceError
+from chainlab.inversion.feasibility import clearly_usable, usable_edges
+from chainlab.inversion.newton import solve_newton
+from chainlab.inversion.problem import Problem, Solution, find_groups
+from chainlab.inversion.rescaling import solve_rescaling
+from chainlab.inversion.response import Response
+from chainlab.inversion.scaling import solve_scaling
+from chainlab.inversion.settings import EPSILON, Settings
+from chainlab.inversion.slides import solve_slides
+
+
+def solve(
+    problem: Problem, settings: Settings, f: Response | None
+) -> tuple[Solution, np.ndarray, np.ndarray]:
+    """The solution, a mask of the edges it uses (the rest are forced to zero), and the groups."""
+    usable = functools.cache(lambda: usable_edges(problem, settings.tol))
+    groups = find_groups(problem.links)
+    solution = None
+    if (
+        f is None
+        and settings.chosen_solver != "slides"
+        and _balances(problem, groups, settings.tol)
+    ):
+        solution = _run(problem, settings, f, check=lambda: bool(usable().all()))
+        if solution.converged and clearly_usable(problem, solution.state, groups):
+            return solution, np.ones(len(problem.links.targets), bool), groups
+    if solution is None or not usable().all():
+        pruned = problem.only(usable())
+        solution, groups = _run(pruned, settings, f), find_groups(pruned.links)
+    if not solution.converged:
+        raise ConvergenceError(
+            f'The solver "{settings.chosen_solver}" stopped after {len(solution.trace) - 1:,} '
+            f"iterations with a node's visits still off by a share of {solution.trace[-1][1]:.3g}, "
+            f"though the input is feasible. {_advice(settings)}"
+        )
+    return solution, usable(), groups
+
+
+def _balances(problem: Problem, groups: np.ndarray, tol: float) -> bool:
+    """Whether each group is sent what it needs, without which solving is a waste of time."""
+    links = problem.links
+    senders = np.flatnonzero(np.diff(links.starts))
+    served = groups[links.targets[links.starts[senders]]]
+    sent = np.bincount(served, problem.departures[senders], links.size)
+    needed = np.bincount(groups, problem.arrivals, links.size)
+    return bool((np.abs(sent - needed) <= tol * needed).all())
+
+
+def _run(
+    problem: Problem,
+    settings: Settings,
+    f: Response | None,
+    check: Callable[[], bool] = lambda: True,
+) -> Solution:
+    solver, limit = settings.chosen_solver, settings.iteration_limit
+    if solver == "slides":
+        return solve_slides(problem, f or np.multiply, settings.epsilon or EPSILON, limit)
+    if f is not None:
+        return solve_rescaling(problem, f, settings.tol, limit)
+    run = solve_newton if solver == "newton" else solve_scaling
+    return run(problem, settings.tol, limit, check)
+
+
+def _advice(settings: Settings) -> str:
+    if settings.chosen_solver == "slides":
+        return "Raise epsilon or max_iterations."
+    if settings.f is not None:
+        return 'Use solver="slides", which converges for every valid f, or raise max_iterations.'
+    if settings.chosen_solver == "scaling":
+        return 'Use solver="newton", or raise tol or max_iterations.'
+    return "Raise tol or max_iterations."
