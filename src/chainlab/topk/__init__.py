@@ -1,0 +1,5 @@
+"""The most probable top k of objects whose scores are uncertain."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

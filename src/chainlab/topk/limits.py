@@ -1,0 +1,23 @@
+"""The sizes past which a top-k request is refused. Light enough for the config schema."""
+
+import numbers
+
+from chainlab.errors import InputError
+
+MAX_K = 200
+MAX_OBJECTS = 20_000_000
+MAX_SEQUENCES = 10_000  # m, for the m best sequences
+MAX_ENUMERATED = 10_000_000  # sequences that the exhaustive search will visit
+MAX_TABLE = 60_000_000  # contending objects times integration nodes
+MAX_BETA_SHAPE = 1e11  # a or b: about the number of votes
+MAX_STEPS = 100_000_000
+MAX_CHAINS = 1_000
+
+
+def check_count(name: str, value: object, most: int) -> int:
+    """`value` as an int, if it is a whole number from 1 to `most`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
+    if not 1 <= int(value) <= most:
+        raise InputError(f"{name} is {value}, but must be from 1 to {most:,}.")
+    return int(value)

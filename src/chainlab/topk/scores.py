@@ -1,0 +1,274 @@
+"""Objects with uncertain scores."""
+
+import dataclasses
+import functools
+import math
+import numbers
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chainlab.errors import InputError, nearest
+from chainlab.topk import foreign, limits
+from chainlab.topk.laws import BETA, KNOWN, LEVELS, NORMAL, OTHER, UNIFORM, Laws
+from chainlab.topk.special import beta_log_peak
+
+Ids = Iterable[Hashable] | None
+_COLUMNS = ("lower", "upper", "mean", "sd", "a", "b")
+_LARGEST = 1e300  # differences of scores must stay finite
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Scores:
+    """Independent score distributions, one an object. Build it with one of the class methods."""
+
+    ids: Sequence[Hashable]
+    laws: Laws
+    families: tuple[foreign.Family, ...] = ()
+
+    @classmethod
+    def uniform(cls, lower: ArrayLike, upper: ArrayLike, ids: Ids = None) -> Self:
+        """Scores uniform on intervals; `lower == upper` is a known score."""
+        return cls._of_one_kind(ids, lower=lower, upper=upper)
+
+    @classmethod
+    def known(cls, values: ArrayLike, ids: Ids = None) -> Self:
+        """Certain scores. Equal ones are ordered uniformly at random."""
+        return cls.uniform(values, values, ids)
+
+    @classmethod
+    def normal(cls, mean: ArrayLike, sd: ArrayLike, ids: Ids = None) -> Self:
+        """Normal scores; `sd == 0` is a known score."""
+        return cls._of_one_kind(ids, mean=mean, sd=sd)
+
+    @classmethod
+    def beta(
+        cls,
+        a: ArrayLike,
+        b: ArrayLike,
+        ids: Ids = None,
+        *,
+        lower: ArrayLike = 0.0,
+        upper: ArrayLike = 1.0,
+    ) -> Self:
+        """Beta(a, b) scores, stretched onto the interval from `lower` to `upper`."""
+        return cls._of_one_kind(ids, a=a, b=b, lower=lower, upper=upper)
+
+    @classmethod
+    def from_frame(cls, frame: Any) -> Self:
+        """Scores from a DataFrame or a dict of columns, with an optional `id`.
+
+        A row fills `lower, upper` (uniform), `mean, sd` (normal) or `a, b` (beta, on `lower, upper`
+        if it fills those too), and leaves the other cells NaN.
+        """
+        given = {name: frame[name] for name in _COLUMNS if name in frame}
+        if not given:
+            raise InputError("Scores need the columns lower and upper, mean and sd, or a and b.")
+        ids, columns = _aligned(frame.get("id"), given)
+        return cls(ids, _laws(ids, columns))
+
+    @classmethod
+    def from_distributions(cls, distributions: Iterable[Any], ids: Ids = None) -> Self:
+        """Scores from continuous scipy distributions, and numbers for known scores."""
+        distributions = list(distributions)
+        ids = _checked_ids(ids, len(distributions))
+        rows = [_cells(*pair) for pair in zip(ids, distributions, strict=True)]
+        others = {o: distributions[o] for o, row in enumerate(rows) if not row}
+        rows = [row or {"lower": 0, "upper": 1} for row in rows]  # replaced below
+        columns = {name: np.array([row.get(name, np.nan) for row in rows]) for name in _COLUMNS}
+        laws = _laws(ids, _aligned(ids, columns)[1])
+        for row, (o, distribution) in enumerate(others.items()):
+            laws.kind[o], laws.first[o] = OTHER, row
+            laws.lower[o], laws.upper[o] = distribution.support()
+        families = foreign.group(others)
+        quantiles = np.empty((len(others), len(LEVELS)))
+        for family, places, own in foreign.among(families, np.array(list(others))):
+            quantiles[places] = family.call("ppf", own, LEVELS)
+        return cls(ids, laws._replace(quantiles=quantiles), families)
+
+    @classmethod
+    def _of_one_kind(cls, ids: Ids, **given: ArrayLike) -> Self:
+        ids, columns = _aligned(ids, given)
+        for name, values in columns.items():
+            _refuse(ids, np.isnan(values), f"{name} is NaN", "Give a number or leave it out")
+        return cls(ids, _laws(ids, columns))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<Scores of {len(self):,} objects>"
+
+    @property
+    def lower(self) -> np.ndarray:
+        return self.laws.lower
+
+    @property
+    def upper(self) -> np.ndarray:
+        return self.laws.upper
+
+    def negated(self) -> Self:
+        """The same objects with each score's sign changed, which ranks the lowest first."""
+        laws = self.laws
+        normal, beta = laws.kind == NORMAL, laws.kind == BETA
+        mirrored = laws._replace(
+            lower=-laws.upper,
+            upper=-laws.lower,
+            first=np.select([normal, beta], [-laws.first, laws.second], laws.first),
+            second=np.where(beta, laws.first, laws.second),
+            quantiles=np.ascontiguousarray(-laws.quantiles[:, ::-1]),
+        )
+        families = tuple(dataclasses.replace(f, sign=-f.sign) for f in self.families)
+        return dataclasses.replace(self, laws=mirrored, families=families)
+
+    def check_k(self, k: object) -> int:
+        """`k` as an int, if a top k of these objects can be asked for."""
+        if isinstance(k, numbers.Integral) and int(k) > len(self):
+            raise InputError(f"k is {k}, but there are only {len(self):,} objects. Lower k.")
+        return limits.check_count("k", k, min(len(self), limits.MAX_K))
+
+    def labels(self, positions: Iterable[int]) -> tuple[Hashable, ...]:
+        return tuple(self.ids[int(position)] for position in positions)
+
+    def positions(self, labels: Iterable[Hashable]) -> np.ndarray:
+        """Where distinct objects stand in the input."""
+        if isinstance(labels, str) or not isinstance(labels, Iterable):
+            raise InputError(f"A sequence is a list of objects, such as [{labels!r}].")
+        found: dict[int, None] = {}
+        for label in labels:
+            try:
+                position = self._position(label)
+            except (KeyError, TypeError, ValueError):
+                hint = nearest(label, self.ids[:10_000])
+                raise InputError(f'There is no object "{label}". {hint}') from None
+            if position in found:
+                raise InputError(f'"{label}" is in the sequence twice. List each object once.')
+            found[position] = None
+        return np.array(list(found), dtype=np.int64)
+
+    @functools.cached_property
+    def _position(self) -> Callable[[Any], int]:
+        if isinstance(self.ids, range):
+            return lambda x: self.ids.index(int(x) if isinstance(x, numbers.Integral) else x)
+        return {label: position for position, label in enumerate(self.ids)}.__getitem__
+
+    def reach(self, log_tail: float) -> tuple[np.ndarray, np.ndarray]:
+        """Finite ends, beyond each of which an object's score lies with chance <= exp(log_tail)."""
+        laws = self.laws
+        low, high = laws.lower.copy(), laws.upper.copy()
+        for kind in (NORMAL, BETA):
+            at = np.flatnonzero(laws.kind == kind)
+            centre, scale = a, b = laws.first[at], laws.second[at]
+            if kind == BETA:  # sub-Gaussian, with a variance proxy of at most 1 / (4 (a + b + 1))
+                width = high[at] - low[at]
+                centre, scale = low[at] + width * (a / (a + b)), width / np.sqrt(4 * (a + b + 1))
+            spread = scale * math.sqrt(-2 * log_tail) + 4 * np.spacing(np.abs(centre))
+            low[at] = np.maximum(low[at], centre - spread)
+            high[at] = np.minimum(high[at], centre + spread)
+        tail = np.array([math.exp(max(log_tail, -700))])
+        for family in self.families:
+            at, rows = family.objects, np.arange(len(family.objects))
+            low[at] = np.fmax(low[at], family.call("ppf", rows, tail)[:, 0])
+            high[at] = np.fmin(high[at], family.call("isf", rows, tail)[:, 0])
+        return low.clip(min=-_LARGEST), high.clip(max=_LARGEST)
+
+
+def _checked_ids(ids: Ids, n: int) -> Sequence[Hashable]:
+    if n == 0:
+        raise InputError("There are no objects. Give at least one score.")
+    limits.check_count("The number of objects", n, limits.MAX_OBJECTS)
+    if ids is None:
+        return range(n)
+    labels = tuple(ids.tolist() if hasattr(ids, "tolist") else ids)
+    if len(labels) != n:
+        raise InputError(f"There are {len(labels):,} ids for {n:,} scores. Give one id a score.")
+    if len(set(labels)) < n:
+        label, times = Counter(labels).most_common(1)[0]
+        raise InputError(f'The id "{label}" occurs {times} times. Give each object its own id.')
+    return labels
+
+
+def _aligned(ids: Ids, given: dict[str, Any]) -> tuple[Sequence[Hashable], dict[str, np.ndarray]]:
+    """Columns of floats of one length; a single number stands for a whole column."""
+    columns = {}
+    for name, values in given.items():
+        try:
+            columns[name] = np.asarray(values, dtype=float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{name} must hold numbers: {error}.") from None
+    shapes = {name: values.shape for name, values in columns.items() if values.ndim}
+    if len(set(shapes.values())) > 1 or any(len(shape) > 1 for shape in shapes.values()):
+        found = ", ".join(f"{name} has shape {shape}" for name, shape in shapes.items())
+        raise InputError(f"Scores are flat lists of one length, but {found}.")
+    (n,) = next(iter(shapes.values()), (1,))
+    return _checked_ids(ids, n), {name: np.broadcast_to(v, n) for name, v in columns.items()}
+
+
+def _refuse(
+    ids: Sequence[Hashable], bad: np.ndarray, cause: str, cure: str, *shown: np.ndarray
+) -> None:
+    if bad.any():
+        o = int(bad.argmax())
+        cause = cause.format(*(f"{values[o]:.15g}" for values in shown))
+        raise InputError(f'{cause} for "{ids[o]}". {cure}.')
+
+
+def _laws(ids: Sequence[Hashable], columns: dict[str, np.ndarray]) -> Laws:
+    absent = np.broadcast_to(np.nan, len(ids))
+    cells = {name: columns.get(name, absent) for name in _COLUMNS}
+    lower, upper, mean, sd, a, b = cells.values()
+    for name, values in columns.items():
+        too_large = np.abs(values) > _LARGEST
+        _refuse(ids, too_large, name + " is {}", "Give a finite number below 1e300", values)
+    for pair in zip(_COLUMNS[::2], _COLUMNS[1::2], strict=True):
+        for name, other in (pair, pair[::-1]):
+            alone = np.isnan(cells[name]) & ~np.isnan(cells[other])
+            _refuse(ids, alone, f"{name} is NaN", f"Give it as well as {other}")
+    bounded, normal, beta = ~np.isnan(lower), ~np.isnan(mean), ~np.isnan(a)
+    choice = "Give lower and upper, mean and sd, or a and b"
+    _refuse(ids, ~(bounded | normal | beta), "Every value is NaN", choice)
+    _refuse(ids, normal & (bounded | beta), "There are two kinds of score", choice)
+    _refuse(ids, lower > upper, "lower ({}) is above upper ({})", "Swap them", lower, upper)
+    _refuse(ids, sd < 0, "sd is {}", "Give 0 or more", sd)
+    for name, values in (("a", a), ("b", b)):
+        outside = (values <= 0) | (values > limits.MAX_BETA_SHAPE)
+        cure = f"Give a number above 0 and up to {limits.MAX_BETA_SHAPE:g}"
+        _refuse(ids, outside, name + " is {}", cure, values)
+
+    lower = np.select([bounded, beta, sd == 0], [lower, 0.0, mean], -np.inf)
+    upper = np.select([bounded, beta, sd == 0], [upper, 1.0, mean], np.inf)
+    kind = np.select([lower == upper, beta, normal], [KNOWN, BETA, NORMAL], UNIFORM)
+    log_peak = np.zeros(len(ids))
+    log_peak[beta] = beta_log_peak(a[beta], b[beta])
+    first, second = np.where(beta, a, mean), np.where(beta, b, sd)
+    return Laws(kind, lower, upper, first, second, log_peak, np.empty((0, len(LEVELS))))
+
+
+def _cells(label: Hashable, distribution: Any) -> dict[str, float]:
+    """A distribution as a row for `from_frame`; empty if it has no compiled form."""
+    if isinstance(distribution, numbers.Real):
+        return {"lower": float(distribution), "upper": float(distribution)}
+    from scipy import stats
+
+    try:
+        lower, upper = distribution.support()
+        middle = distribution.median()
+        continuous = np.ndim(middle) == 0 and lower < upper and distribution.pdf(middle) < np.inf
+    except (AttributeError, TypeError):
+        continuous = False
+    if not continuous or isinstance(distribution, stats.rv_discrete):
+        raise InputError(
+            f'The score of "{label}" is neither a number nor one continuous scipy distribution '
+            "with valid parameters. Give, for example, scipy.stats.gamma(2, scale=3)."
+        )
+    match foreign.arguments(distribution):
+        case "uniform", _:
+            return {"lower": lower, "upper": upper}
+        case "norm", (mean, sd):
+            return {"mean": mean, "sd": sd}
+        case "beta", (a, b, _, _):
+            return {"a": a, "b": b, "lower": lower, "upper": upper}
+    return {}
