@@ -1,10 +1,13 @@
 from . import limits as limits
+from .blend import Blend as Blend
 from .corpus import UNKNOWN as UNKNOWN
 from .lamp import FirstOrder as FirstOrder
 from .lamp import Lamp as Lamp
+from .lstm import Lstm as Lstm
 from .model import Model as Model
 from .ngram import KneserNey as KneserNey
 from .ngram import NGram as NGram
+from .recency import Recency as Recency
 from .registry import MODELS as MODELS
 from .registry import create as create
 from .registry import load as load

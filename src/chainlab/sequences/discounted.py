@@ -16,22 +16,22 @@ from chainlab.sequences.matrix import Matrix
 from chainlab.sequences.mixture import decaying_weights
 from chainlab.sequences.pairs import Pairs
 
-KNOTS = np.array([0, 0.3, 1, 2, 4, 16, 1e30])
-KEPT = np.array([0.1, 0.3, 0.7, 0.85, 0.95, 0.99])  # before any evidence
+KNOTS = np.array([0, 0.5, 1.5, 4, 16, 100, 1e30])
+KEPT = np.array([0.15, 0.45, 0.8, 0.9, 0.97, 0.99])  # before any evidence
 BACKOFF = np.array([0.45, 0.05, 0.5])  # continuation counts, the source itself, classes
 PRIOR_EVENTS = 2.0  # how much evidence those two, and the initial lag weights, count for
-ROW_PRIOR = 0.5  # a count that every row gives to the back-off
+ROW_PRIOR = 1.5  # a count that every row gives to the back-off
 ROUNDS = 12
-TOLERANCE = 1e-3  # a round must gain this much in held-out log-likelihood per event
-TUNING_ENTRIES = 120_000  # held-out events x lags, at most
-TUNING_SWEEPS = 6
+TOLERANCE = 5e-3  # a round must gain this much in held-out log-likelihood per event
+TUNING_ENTRIES = 40_000  # held-out events x lags, at most
+TUNING_SWEEPS = 10
 CLASSES = 32
-CLASS_SWEEPS = 25
+CLASS_SWEEPS = 50
 CLASS_PAIRS = 10_000_000
-CLASS_PRIOR = (1.0, 0.1)
-MIN_CLASS_MASS = 0.1
+CLASS_PRIOR = (2.0, 1.0)
+MIN_CLASS_MASS = 0.3
 NEGLIGIBLE = 1e-3  # a pair that keeps less of a count is left to the back-off
-LOO = 1.0
+LOO = 0.85
 
 
 @dataclasses.dataclass(frozen=True)
@@ -157,9 +157,9 @@ def fit(corpus: Corpus, order: int, rounds: int | None, seed: int) -> tuple[Arra
 
     classes = Classes(corpus.size, rng)
     classes.improve(counts, CLASS_SWEEPS)
-    settings, _ = held_out.tune(counts, settings, classes, 3 * TUNING_SWEEPS)
+    settings, _ = held_out.tune(counts, settings, classes, 5 * TUNING_SWEEPS)
     counts = Counts(pairs, np.ones_like(training), chances, settings.weights)
-    classes.improve(counts, CLASS_SWEEPS // 5)
+    classes.improve(counts, CLASS_SWEEPS // 10)
     return settings.weights, _matrix(counts, classes, settings)
 
 

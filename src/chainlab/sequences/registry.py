@@ -6,12 +6,15 @@ from typing import Any
 
 from chainlab.errors import InputError, nearest
 from chainlab.sequences import limits, storage
+from chainlab.sequences.blend import Blend
 from chainlab.sequences.lamp import FirstOrder, Lamp
+from chainlab.sequences.lstm import Lstm
 from chainlab.sequences.model import Model
 from chainlab.sequences.ngram import KneserNey, NGram
+from chainlab.sequences.recency import Recency
 
 MODELS: dict[str, type[Model]] = {
-    model.name: model for model in (Lamp, FirstOrder, NGram, KneserNey)
+    model.name: model for model in (Lamp, FirstOrder, NGram, KneserNey, Recency, Lstm, Blend)
 }
 
 
