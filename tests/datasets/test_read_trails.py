@@ -31,7 +31,7 @@ def test_a_trail_a_line(write, monkeypatch, separator, end, block_size):
 
 def test_lines_from_a_spreadsheet_may_be_padded_and_quoted(write):
     path = write('New York,"Rome, Italy",Oslo\nOslo,New York,\n')
-    assert read_trails(path).sequences() == [
+    assert read_trails(path, layout="lines").sequences() == [
         ["New York", "Rome, Italy", "Oslo"],
         ["Oslo", "New York"],
     ]
@@ -43,6 +43,19 @@ def test_a_table_with_other_names_is_not_mistaken_for_lines(write):
         read_trails(path)
     assert read_trails(path, columns={"trail": "user", "item": "page"}).sequences() == [["a", "b"]]
     assert len(read_trails(path, layout="lines")) == 3
+
+
+def test_a_table_with_empty_cells_is_not_mistaken_for_lines(write):
+    with pytest.raises(InputError, match='no column "trail"'):
+        read_trails(write("user,page,from,to\n1,a,,\n1,b,a,\n2,a,,\n2,c,a,b\n"))
+
+
+def test_lines_with_both_commas_and_spaces_need_a_separator_or_a_telling_name(write):
+    content = "1,2 3,4\n5,6 7,8 1,2\n"
+    with pytest.raises(InputError, match='separated by "," or by space'):
+        read_trails(write(content, "t.txt"))
+    assert read_trails(write(content, "t.txt"), separator="space").sequences()[0] == ["1,2", "3,4"]
+    assert read_trails(write("New York\nRome\nRome,New York\n")).lengths.tolist() == [1, 1, 2]
 
 
 def test_prose_that_uses_the_column_names_is_still_lines(write):

@@ -132,6 +132,10 @@ def test_a_named_separator_is_used(write):
     assert read_scores(write(CLEAN.replace(",", ":")), separator=":").to_dict("list") == EXPECTED
 
 
+def test_a_no_break_space_is_a_space(write):
+    assert read_scores(write("id,mean,sd\nOld\u00a0Mill\u00a0,1,1\n")).id[0] == "Old Mill"
+
+
 def test_an_object_may_be_called_total(write):
     assert read_scores(write(CLEAN + "Total,1,2\n")).id.iloc[-1] == "Total"
 

@@ -32,7 +32,7 @@ app.command(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Whatever the user can put right ends in one message and status 1."""
-    atexit.register(gc.freeze)  # Collecting numba's objects would add a third of a second.
+    atexit.register(gc.freeze)  # Collecting numba's objects at exit only wastes time.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -9,6 +9,7 @@ import typer
 from chainlab.cli import options, plots, targets
 from chainlab.cli.options import option
 from chainlab.cli.output import say, show_json, show_table, working
+from chainlab.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -94,7 +95,12 @@ def invert(
     targets.check([edges, visits], plot, *files)
     graph = _read(ctx, edges, visits)
     with working(f"Inverting {len(graph.edges):,} edges"):
-        fit = inversion.invert_tables(graph.edges, graph.nodes, **options.given(ctx, *_SETTINGS))
+        try:
+            settings = options.given(ctx, *_SETTINGS)
+            fit = inversion.invert_tables(graph.edges, graph.nodes, **settings)
+        except inversion.InfeasibleError as error:
+            message = str(error).replace("(self_loops=True)", "(--self-loops)")
+            raise InputError(message.replace("(outside=", "(--outside ")) from None
     notes = fit.diagnosis.notes()
     for note in notes:
         say(f"Note: {note}")
@@ -119,7 +125,6 @@ def invert(
 def _read(ctx: typer.Context, edges: Path, visits: Path | None) -> "Graph":
     from chainlab.datasets import read_clicks, read_graph
     from chainlab.datasets.readers.table import find_header
-    from chainlab.errors import InputError
 
     with working(f"Reading {edges}"):
         if visits:

@@ -22,7 +22,7 @@ Columns = Annotated[
     option("The file's own names for the columns.", FILE, metavar="ROLE=NAME,..."),
 ]
 Separator = Annotated[
-    str | None, option("One character, or tab. Found if not given.", FILE, metavar="MARK")
+    str | None, option("A character, tab or space. Found if not given.", FILE, metavar="MARK")
 ]
 Decimal = Annotated[
     Literal[".", ","] | None, option("The decimal mark, where the file leaves it in doubt.", FILE)

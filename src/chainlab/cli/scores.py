@@ -29,7 +29,9 @@ def topk(
             help="A table of id with lower, upper; mean, sd; wins, losses; or stars_1 to stars_5.",
         ),
     ],
-    k: Annotated[int, option("How many places to fill.", None, "-k", "--k")] = 5,
+    k: Annotated[
+        int | None, option("How many places to fill.", None, "-k", "--k", show_default="5")
+    ] = None,
     lowest: Annotated[bool, option("Lowest is best: prices, times.", None, "--lowest")] = False,
     m: Annotated[int | None, option("List the m best rankings.", None, "-m", "--m")] = None,
     best_set: Annotated[
@@ -75,6 +77,7 @@ def topk(
         frame = read_scores(path, **options.reading(ctx, "prior"))
         scores = study.Scores.from_frame(frame)
     scores = scores.negated() if lowest else scores
+    k = min(5, len(scores)) if k is None else k
     objects = frame.filter(["id", "label"]).set_index("id", drop=False)
 
     with working(f"Searching for the best {k} of {len(scores):,}"):

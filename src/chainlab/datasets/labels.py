@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 
 def tidy_text(label: str) -> str:
-    """Drop surrounding space and compose accents, so that what looks alike is one label."""
-    return unicodedata.normalize("NFC", label.strip())
+    """Make what looks alike one label: no space around it, composed accents, ordinary spaces."""
+    return unicodedata.normalize("NFC", label.strip()).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def tidy(labels: pa.Array) -> pa.Array:

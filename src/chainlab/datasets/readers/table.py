@@ -17,7 +17,7 @@ from chainlab.datasets.readers import text
 from chainlab.errors import InputError, nearest
 
 SEPARATORS = (",", "\t", ";", "|")
-_SEPARATOR = r'^([^"\r\n]|tab|\\t)$'
+_SEPARATOR = r'^([^"\r\n]|space|tab|\\t)$'
 Separator = Annotated[str, Field(pattern=_SEPARATOR)]
 
 
@@ -28,8 +28,8 @@ def key(name: str) -> str:
 
 def character(separator: str | None) -> str | None:
     if separator is not None and not re.fullmatch(_SEPARATOR, separator):
-        raise InputError(f'The separator must be one character or the word tab, not "{separator}".')
-    return "\t" if separator in ("tab", r"\t") else separator
+        raise InputError(f'The separator must be one character, tab or space, not "{separator}".')
+    return {"tab": "\t", r"\t": "\t", "space": text.SPACES}.get(separator or "", separator)
 
 
 def column_names(roles: Collection[str], columns: Mapping[str, str] | None) -> dict[str, str]:

@@ -20,7 +20,7 @@ SPACES = " "
 
 BLOCK_SIZE = 1 << 22
 _QUOTED_ROWS = 1 << 12
-_HEAD_ROWS = 100
+_HEAD_ROWS, _HEAD_SIZE = 100, 1 << 16
 _CELLS = pa.list_(pa.string())
 
 
@@ -76,10 +76,10 @@ def is_parquet(path: Path) -> bool:
 
 def head(path: Path, encoding: str) -> list[str]:
     """The first lines, in which to look for a header and a separator."""
-    text = next(blocks(path, encoding, size=1 << 16), "").removeprefix("\ufeff")
+    text = next(blocks(path, encoding, size=_HEAD_SIZE), "").removeprefix("\ufeff")
     if not text:
         raise InputError(f"{path} is empty.")
-    return [line + "\n" for line in text.split("\n", _HEAD_ROWS)[:_HEAD_ROWS]]
+    return [line[:_HEAD_SIZE] + "\n" for line in text.split("\n", _HEAD_ROWS)[:_HEAD_ROWS]]
 
 
 def head_rows(lines: list[str], separator: str) -> Iterator[tuple[list[str], int]]:
@@ -105,7 +105,7 @@ def rows(
         lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").values
         first_row += len(lines)
         if separator == SPACES:
-            yield pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+            yield pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
         else:
             yield pc.split_pattern(lines, separator)
 

@@ -1,6 +1,5 @@
 """Trails: a trail a line, or a table of events."""
 
-import collections
 import dataclasses
 import datetime
 import functools
@@ -8,12 +7,10 @@ from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from chainlab.datasets.events import Events, Folds, MinCount, Seed, Share
-from chainlab.datasets.labels import encode, tidy
-from chainlab.datasets.readers import text
+from chainlab.datasets.labels import encode
+from chainlab.datasets.readers import lines, text
 from chainlab.datasets.readers.numbers import Decimal
 from chainlab.datasets.readers.table import (
     Header,
@@ -115,7 +112,7 @@ def read_events(
     if layout == "table" or (is_table and layout is None):
         events = _table(header, names, named, time_format, decimal)
     else:
-        events = _lines(path, _line_separator(header, layout, character(separator)), encoding)
+        events = _lines(header, layout, character(separator))
     if gap is not None:
         events = events.cut(pause(gap, _times(events, path, "gap")))
     if drop_repeats:
@@ -152,38 +149,14 @@ def _table(
     return Events.from_log(trail, codes, labels, read_times(table, time_format, decimal))
 
 
-def _line_separator(header: Header, layout: str | None, given: str | None) -> str:
-    """What separates the items of a line: a mark that most lines have, or else spaces."""
+def _lines(header: Header, layout: str | None, separator: str | None) -> Events:
     if not header.separator:
         raise InputError(f"{header.path} is Parquet, so it must have the columns trail and item.")
-    lines = [line for line in text.head(header.path, header.encoding) if line.strip()]
-    for separator in [given] if given else ["\t", ";", "|", ","]:
-        marked = [line for line in lines if separator in line]
-        if given or 2 * len(marked) > len(lines):
-            break
-    else:
-        return text.SPACES
-    widths = collections.Counter(
-        sum(bool(cell.strip()) for cell in cells) for cells, _ in text.head_rows(marked, separator)
-    )
-    if (
-        not layout
-        and separator != text.SPACES
-        and 2 * max(widths.values(), default=0) > len(marked)
-    ):
+    head = text.head(header.path, header.encoding)
+    if not layout and lines.is_rectangular(head, separator or header.separator):
         role = "item" if header.has("trail") else "trail"
         raise InputError(
             f"{header.missing(role, role)} If each line is one trail, set `layout` to lines."
         )
-    return separator
-
-
-def _lines(path: Path, separator: str, encoding: str) -> Events:
-    items, starts = [], [np.empty(0, bool)]
-    for block in text.rows(path, separator, encoding):
-        cells = tidy(block.values)
-        filled = pc.not_equal(cells, "")
-        line = pc.list_parent_indices(block).filter(filled).to_numpy()
-        starts.append(np.diff(line, prepend=-1) > 0)
-        items.append(cells.filter(filled))
-    return Events(*encode(pa.chunked_array(items, pa.string())), np.concatenate(starts))
+    separator = separator or lines.find_separator(header.path, head)
+    return lines.read_lines(header.path, separator, header.encoding)
