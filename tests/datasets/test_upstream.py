@@ -73,7 +73,12 @@ def test_brightkite_runs_forward_in_time_without_repeats_or_the_zero_place(
 
 
 def test_lastfm_goes_by_artist_names_whatever_their_quotes(write):
-    plays = [("2009-03-01", "Å"), ("2009-02-01", "NA"), ("2009-01-31", '"X'), ("2008-01-01", "Å")]
+    plays = [
+        ("2009-03-01", "A\u030a "),
+        ("2009-02-01", "NA"),
+        ("2009-01-31", '"X'),
+        ("2008-01-01", "Å"),
+    ]
     content = "".join(f'u1\t{day}T00:00:00Z\t\t{artist}\t\t12" mix\n' for day, artist in plays)
     path = write(content, "lastfm-dataset-1K/userid-timestamp-artid-artname-traid-traname.tsv")
     assert logs.read_lastfm(path.parents[1], min_count=1).split() == ([["Å", '"X']], [["NA", "Å"]])

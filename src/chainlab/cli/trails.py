@@ -201,8 +201,8 @@ def _weights(model: "Model") -> "pd.Series | None":
     import pandas as pd
 
     weights = getattr(model, "weights", None)
-    if weights is None or isinstance(weights, pd.Series):
-        return weights
+    if weights is None:
+        return None
     return pd.Series(weights, pd.RangeIndex(1, len(weights) + 1, name="lag"), name="weight")
 
 

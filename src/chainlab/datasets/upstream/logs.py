@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from chainlab.datasets.events import Events, MinCount
-from chainlab.datasets.labels import encode
+from chainlab.datasets.labels import encode, tidy
 from chainlab.datasets.readers.text import blocks
 from chainlab.datasets.trails import Trails
 from chainlab.datasets.upstream.files import locate
@@ -80,7 +80,8 @@ def _events(file: Path, columns: list[str], ignored_item: str = "") -> Events:
     trail, _ = encode(pa.chunked_array(users))
     codes, labels = encode(pa.chunked_array(items))
     del users, items
-    return Events.from_log(trail, codes, labels, np.concatenate(times))
+    merged, labels = encode(pa.chunked_array([tidy(pa.array(labels))]))
+    return Events.from_log(trail, merged[codes], labels, np.concatenate(times))
 
 
 def _parse(block: bytes, columns: list[str]) -> tuple[pa.Table, int]:
@@ -97,6 +98,7 @@ def _parse(block: bytes, columns: list[str]) -> tuple[pa.Table, int]:
         csv.ParseOptions(delimiter="\t", quote_char=False, invalid_row_handler=skip),
         csv.ConvertOptions(include_columns=_KEPT, column_types=dict.fromkeys(_KEPT, pa.string())),
     )
+    table = table.set_column(_KEPT.index("item"), "item", pc.utf8_trim_whitespace(table["item"]))
     timed = pc.match_substring_regex(table["time"], _TIME)
     good = table.filter(pc.and_(timed, pc.not_equal(table["item"], "")))
     return good, len(ragged) + len(table) - len(good)
