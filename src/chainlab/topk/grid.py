@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chainlab.errors import InputError
 from chainlab.kernels import kernel
 from chainlab.topk import limits, mesh, tables
 from chainlab.topk.band import Band
@@ -53,7 +52,7 @@ def build_mesh(scores: Scores, band: Band, members: np.ndarray) -> np.ndarray:
         coarse &= (widths == 0) | (widths > finest * np.abs(pending[:, 0, 0]) + 1e-300)
         done.append(pending[~coarse])
         pending = mesh.joining(cuts[coarse])
-        _check_size(100, len(pending) + sum(map(len, done)))
+        limits.check_table(100 * ORDER * (len(pending) + sum(map(len, done))))
     cells = np.concatenate(done)
     return cells[mesh.ascending(cells)]
 
@@ -71,17 +70,9 @@ def _misses_mass(
     return missed
 
 
-def _check_size(objects: int, cells: int) -> None:
-    if objects * cells * ORDER > limits.MAX_TABLE:
-        raise InputError(
-            f"The objects that contend for the top need tables of over {limits.MAX_TABLE:,} "
-            "entries. Lower k, or leave out objects that have no real chance."
-        )
-
-
 def build_grid(scores: Scores, band: Band, cells: np.ndarray, members: np.ndarray) -> Grid:
     """Tables for `members`, with the rest of the band's objects folded into the weights."""
-    _check_size(len(members), len(cells))
+    limits.check_table(len(members) * len(cells) * ORDER)
     log_cdf = tables.log_cdf(scores, members, mesh.points(cells, mesh.NODES)).clip(min=_LOG_ZERO)
     density = np.exp(tables.log_density(scores, members, cells))
     rest = np.setdiff1d(band.objects, members, assume_unique=True)

@@ -21,3 +21,12 @@ def check_count(name: str, value: object, most: int) -> int:
     if not 1 <= int(value) <= most:
         raise InputError(f"{name} is {value}, but must be from 1 to {most:,}.")
     return int(value)
+
+
+def check_table(entries: int) -> None:
+    """Refuse a table that would not fit in memory."""
+    if entries > MAX_TABLE:
+        raise InputError(
+            f"The objects that contend for the top need a table of over {MAX_TABLE:,} entries. "
+            "Lower k, or leave out objects that have no real chance."
+        )

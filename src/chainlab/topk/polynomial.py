@@ -1,8 +1,8 @@
 """Pr of a sequence in microseconds, when every score is uniform.
 
-Between the sequence's own end points each A_j of the chain (see `integral`) is a polynomial, so only
-its value at those points is carried. The last integral is one pass over nodes at which the product
-of all F is tabulated once; the sequence's own F's are divided out.
+Between the sequence's own end points each A_j of the chain (see `integral`) is a polynomial, so
+only its value at those points is carried. The last integral is one pass over nodes at which the
+product of all F is tabulated once; the sequence's own F's are divided out.
 """
 
 import math
