@@ -1,7 +1,6 @@
 """Our best predictor: a mixture of LAMP, Kneser-Ney and the trail's own past."""
 
 import dataclasses
-import itertools
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -12,7 +11,7 @@ from chainlab.sequences.corpus import FOLDS, Array, Corpus
 from chainlab.sequences.model import BATCH, Model, Scorer
 from chainlab.sequences.storage import State
 
-GATE_EVENTS = 150_000  # folds are held out in turn until they hold so many events
+GATE_EVENTS = 100_000  # folds are held out in turn until they have given so many events
 
 
 @dataclasses.dataclass(eq=False)
@@ -48,8 +47,8 @@ class Blend(Model):
             if events >= GATE_EVENTS or not (len(training.events) and len(held_out.events)):
                 continue
             state = experts.learn(training, self.order, self.seed)
-            for batch in itertools.islice(held_out.batches(BATCH), 2 * GATE_EVENTS // BATCH):
-                if len(batch.events):
+            for batch in held_out.batches(BATCH):
+                if len(batch.events) and events < GATE_EVENTS:
                     events += len(batch.events)
                     yield experts.Experts(state, batch).review()
 

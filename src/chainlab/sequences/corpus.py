@@ -4,7 +4,7 @@ import enum
 import functools
 import itertools
 import numbers
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -98,13 +98,14 @@ def unigram(counts: Array) -> Array:
 def as_lists(trails: Trails) -> list[Sequence[Label]]:
     """The non-empty trails. Text is refused, because it would be read letter by letter."""
     lists = list(trails)
-    for number, trail in enumerate(lists, 1):
-        if isinstance(trail, str | bytes) or not hasattr(trail, "__len__"):
+    for kind in set(map(type, lists)):
+        if issubclass(kind, str | bytes | Set | Mapping) or not issubclass(kind, Collection):
+            trail = next(trail for trail in lists if type(trail) is kind)
             raise InputError(
-                f"Trail {number} is {trail!r:.60}, not a list of items. "
+                f"The trail {trail!r:.60} is not a list of items. "
                 'Give trails as lists, such as [["a", "b"], ["b", "c", "a"]].'
             )
-    return [trail for trail in lists if len(trail)]
+    return list(filter(len, lists))
 
 
 def distinct_labels(trails: list[Sequence[Label]]) -> list[Label]:

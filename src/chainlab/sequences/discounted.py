@@ -21,17 +21,18 @@ KEPT = np.array([0.15, 0.45, 0.8, 0.9, 0.97, 0.99])  # before any evidence
 BACKOFF = np.array([0.45, 0.05, 0.5])  # continuation counts, the source itself, classes
 PRIOR_EVENTS = 2.0  # how much evidence those two, and the initial lag weights, count for
 ROW_PRIOR = 1.5  # a count that every row gives to the back-off
+LEFT_OUT = 0.85  # of an event's own share; with all of it, pairs seen once are lost
 ROUNDS = 12
 TOLERANCE = 5e-3  # a round must gain this much in held-out log-likelihood per event
 TUNING_ENTRIES = 40_000  # held-out events x lags, at most
 TUNING_SWEEPS = 10
 CLASSES = 32
 CLASS_SWEEPS = 50
-CLASS_PAIRS = 10_000_000
-CLASS_PRIOR = (2.0, 1.0)
+CLASS_PAIRS = 10_000_000  # at most; the largest counts are used
+SOURCE_PRIOR = 2.0  # pairs that pull a source towards an even mix of classes
+TARGET_PRIOR = 1.0  # pairs per item that pull the classes towards the continuation counts
 MIN_CLASS_MASS = 0.3
 NEGLIGIBLE = 1e-3  # a pair that keeps less of a count is left to the back-off
-LOO = 0.85
 
 
 @dataclasses.dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Counts:
         """
         chances = self._squares  # reused, as there may be 10^8 pairs
         np.divide(chances, self.counts, out=chances, where=self.counts > 0)
-        chances *= LOO
+        chances *= LEFT_OUT
         np.subtract(self.counts, chances, out=chances)
         kernels.discount(chances, KNOTS, settings.kept)
         rest = 1 - self.slices @ settings.kept * self.scale
@@ -85,13 +86,13 @@ class Classes:
         sources, targets = counts.pairs.sources[seen], counts.pairs.targets(seen)
         mass = np.minimum(counts.counts[seen], 1)
         size, count = self.left.shape
-        right_prior = (CLASS_PRIOR[1] * size * counts.base).astype(np.float32)[:, None]
+        right_prior = (TARGET_PRIOR * size * counts.base).astype(np.float32)[:, None]
         by_item, by_class = np.ones(size, np.float32), np.ones(count, np.float32)
         for _ in range(sweeps):
             lefts, rights = np.zeros((2, size, count), np.float32)
             kernels.expect_classes(sources, targets, mass, self.left, self.right, lefts, rights)
             self.left *= lefts
-            self.left += CLASS_PRIOR[0] / count
+            self.left += SOURCE_PRIOR / count
             self.left /= (self.left @ by_class)[:, None]
             self.right *= rights
             self.right += right_prior / count
@@ -107,7 +108,7 @@ class HeldOut:
         self.targets = corpus.items[pairs.events[rows], None]
 
     def tune(
-        self, counts: Counts, settings: Settings, classes: Classes | None = None, sweeps: int = 0
+        self, counts: Counts, settings: Settings, sweeps: int, classes: Classes | None = None
     ) -> tuple[Settings, float]:
         """Better settings, and the log-likelihood per event."""
         shape, sources = self.at.shape, self.sources.ravel()
@@ -124,7 +125,7 @@ class HeldOut:
         parts = parts.reshape(3, -1)
 
         weights, kept, backoff = settings.weights, settings.kept, settings.backoff
-        for _ in range(sweeps or TUNING_SWEEPS):
+        for _ in range(sweeps):
             rest, fallback = 1 - kept @ row, backoff @ parts
             chances = (kept @ own + rest * fallback).reshape(shape)
             inverse = 1 / (chances @ weights)
@@ -149,7 +150,7 @@ def fit(corpus: Corpus, order: int, rounds: int | None, seed: int) -> tuple[Arra
     chances = np.ones(len(pairs.sources), np.float32)
     for _ in range(rounds or (ROUNDS if order > 1 else 1)):
         counts = Counts(pairs, training, chances, settings.weights)
-        settings, likelihood = held_out.tune(counts, settings)
+        settings, likelihood = held_out.tune(counts, settings, TUNING_SWEEPS)
         chances = counts.left_out(settings)
         if rounds is None and likelihood < best + TOLERANCE:
             break
@@ -157,7 +158,7 @@ def fit(corpus: Corpus, order: int, rounds: int | None, seed: int) -> tuple[Arra
 
     classes = Classes(corpus.size, rng)
     classes.improve(counts, CLASS_SWEEPS)
-    settings, _ = held_out.tune(counts, settings, classes, 5 * TUNING_SWEEPS)
+    settings, _ = held_out.tune(counts, settings, 5 * TUNING_SWEEPS, classes)
     counts = Counts(pairs, np.ones_like(training), chances, settings.weights)
     classes.improve(counts, CLASS_SWEEPS // 10)
     return settings.weights, _matrix(counts, classes, settings)

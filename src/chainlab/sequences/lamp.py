@@ -11,6 +11,7 @@ from chainlab.sequences import alternating, discounted, limits
 from chainlab.sequences.corpus import Array, Corpus
 from chainlab.sequences.matrix import Matrix
 from chainlab.sequences.model import Model, Scorer, every_item
+from chainlab.sequences.process import walk
 from chainlab.sequences.storage import State
 
 if TYPE_CHECKING:
@@ -85,11 +86,7 @@ class Lamp(Model):
             sums = np.cumsum(row[0, :-1])
             return sums / sums[-1]
 
-        trail = super()._walk(min(length, 1), rng).tolist()
-        lags = 1 + rng.choice(self.order, length, p=self.weights)
-        for lag, draw in zip(lags[1:].tolist(), rng.random(length)[1:].tolist(), strict=True):
-            trail.append(int(cumulative(trail[-min(lag, len(trail))]).searchsorted(draw)))
-        return np.array(trail, np.int32)
+        return walk(self.weights, cumulative, super()._walk(1, rng)[0], length, rng)
 
 
 @dataclasses.dataclass(eq=False)

@@ -23,7 +23,7 @@ class Matrix:
     def complete(
         cls, sources: Array, targets: Array, values: Array, left: Array, right: Array, stay: float
     ) -> "Matrix":
-        """Give what each row of the entries lacks to the diagonal (`stay` of it) and the classes."""
+        """Give what each row lacks to the diagonal (the share `stay`) and to the classes."""
         size = len(left)
         rows = sparse.csr_array((values.astype(float), (sources, targets)), shape=(size, size))
         rest = 1 - rows @ np.ones(size)

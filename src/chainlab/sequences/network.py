@@ -4,7 +4,6 @@ import functools
 import os
 from collections.abc import Iterator
 from typing import Any
-from unittest import mock
 
 import jax
 import jax.numpy as jnp
@@ -28,13 +27,13 @@ Memory = tuple[jax.Array, jax.Array]
 @functools.cache
 def find_device(kind: str) -> Any:
     """JAX's sums change with its number of threads, so it is started with one."""
-    with mock.patch.dict(os.environ, PJRT_NPROC="1"):
-        try:
-            return jax.devices(kind)[0]
-        except RuntimeError as error:
-            raise InputError(
-                f'JAX finds no "{kind}" device. Install its build for your GPU, or use "cpu".'
-            ) from error
+    os.environ["PJRT_NPROC"] = "1"
+    try:
+        return jax.devices(kind)[0]
+    except RuntimeError as error:
+        raise InputError(
+            f'JAX finds no "{kind}" device. Install its build for your GPU, or use "cpu".'
+        ) from error
 
 
 def train(corpus: Corpus, steps: int, units: int, device: str, seed: int) -> State:

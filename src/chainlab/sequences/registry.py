@@ -2,32 +2,36 @@
 
 import dataclasses
 import os
+import pkgutil
 from typing import Any
 
 from chainlab.errors import InputError, nearest
 from chainlab.sequences import limits, storage
-from chainlab.sequences.blend import Blend
-from chainlab.sequences.lamp import FirstOrder, Lamp
-from chainlab.sequences.lstm import Lstm
 from chainlab.sequences.model import Model
-from chainlab.sequences.ngram import KneserNey, NGram
-from chainlab.sequences.recency import Recency
 
-MODELS: dict[str, type[Model]] = {
-    model.name: model for model in (Lamp, FirstOrder, NGram, KneserNey, Recency, Lstm, Blend)
+# A model's module is imported on first use, so that a job pays only for its own.
+MODELS = {
+    "lamp": "chainlab.sequences.lamp:Lamp",
+    "first_order": "chainlab.sequences.lamp:FirstOrder",
+    "ngram": "chainlab.sequences.ngram:NGram",
+    "kneser_ney": "chainlab.sequences.ngram:KneserNey",
+    "recency": "chainlab.sequences.recency:Recency",
+    "lstm": "chainlab.sequences.lstm:Lstm",
+    "blend": "chainlab.sequences.blend:Blend",
 }
 
 
 def create(name: str, **settings: Any) -> Model:
     """An unfitted model."""
     limits.check_choice("model", name, list(MODELS))
-    valid = [field.name for field in dataclasses.fields(MODELS[name]) if field.init]
+    model = pkgutil.resolve_name(MODELS[name])
+    valid = [field.name for field in dataclasses.fields(model) if field.init]
     for setting in settings:
         if setting not in valid:
             raise InputError(
                 f'The model "{name}" has no setting "{setting}". {nearest(setting, valid)}'
             )
-    return MODELS[name](**settings)
+    return model(**settings)
 
 
 def load(path: str | os.PathLike[str]) -> Model:

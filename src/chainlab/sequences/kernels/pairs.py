@@ -98,7 +98,8 @@ def smooth(
 
 @kernel(fastmath=SIMD)
 def expect_classes(
-    sources: Array, targets: Array, mass: Array, left: Array, right: Array, lefts: Array, rights: Array
+    sources: Array, targets: Array, mass: Array, left: Array, right: Array,
+    lefts: Array, rights: Array,
 ) -> None:  # fmt: skip
     """The sums for one EM step on `mass` ~ `left @ right.T`."""
     for pair in range(len(mass)):
