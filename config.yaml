@@ -5,12 +5,50 @@ version: 1 # of this file's format
 
 studies: [topk, lamp, inversion] # the studies to run
 
+# What comes next in a trail of items? See docs/lamp.md.
+lamp:
+  datasets: [brightkite-like, lastfm-like, wikispeedia-like, reuters-like]
+  models: [
+    # At every order. `lamp` is our fit; the next three are the slides' variants.
+    lamp, lamp_authors, lamp_weight_only, lamp_initial, ngram, kneser_ney,
+    # Once each. There is also first_order_authors, with the authors' smoothing.
+    first_order, recency, lstm_short, lstm_long, blend,
+  ]
+  orders: [1, 2, 3, 4, 5, 6] # of the curves
+  order: 6 # of the tables, the lag weights and Blend; the curves always include it
+  seeds: [0] # for the models that draw random numbers
+  folds: 1 # run at most so many of a data set's folds
+  iterations: 1.5 # of lamp_authors, in half steps: w, W, w
+  recency_lags: 64
+  lstm:
+    steps: 75 # of 512 items, for lstm_short; lstm_long gets 20 times as many
+    units: 128
+    device: cpu # or gpu, which needs JAX's build for it
+  train_items: 200000 # training perplexity is taken on about so many items at most
+  accuracy_items: 2000 # test items for top-1 and top-10 accuracy
+  theory: {states: 4, order: 4, steps: 5000, walks: 50, seed: 0} # a small planted LAMP
+
 # The catalogue. Only data sets that a study lists above are generated, read or fetched.
 # An entry has a `format` and one source: a `generator`, a `path` or a `url` (a path beats a url).
 # Its other keys are options of that format or generator: see docs/data.md. For example:
 #
 #   hotels: {format: scores, path: hotels.csv}
 datasets:
+  # Look-alikes of the LAMP study's data. Each has the kind of behaviour that its name suggests;
+  # none is tuned to give the slides' results. docs/lamp.md describes the options.
+  brightkite-like: # people who mostly return to recent places
+    {format: trails, generator: walks, trails: 400, length: 250, habit: 0.7, memory: 8, jump: 0.3,
+     drop_repeats: true, min_count: 10, split: time}
+  lastfm-like: # listeners with long memories, who also play fixed lists
+    {format: trails, generator: walks, trails: 100, length: 1000, habit: 0.5, memory: 40,
+     phrase: 0.1, jump: 0.3, drop_repeats: true, min_count: 10, split: time}
+  wikispeedia-like: # short walks along links, with a few steps back
+    {format: trails, generator: walks, trails: 14000, length: 7, habit: 0.07, memory: 2, jump: 0,
+     links: 25, min_count: 10, test_share: 0.1}
+  reuters-like: # stock phrases, and words that recur within a document
+    {format: trails, generator: walks, trails: 850, length: 120, habit: 0.15, memory: 30,
+     phrase: 0.4, jump: 0.3, min_count: 10}
+
   # Public data, downloaded only when a study lists it. Read the terms before you use it.
   # The addresses come from the publishers' documentation and could not be tried.
   wikispeedia:

@@ -1,1 +1,8 @@
 # The sources' own methods at full size, in place of our faster or more accurate ones.
+
+lamp:
+  models: [
+    lamp_authors, lamp_weight_only, lamp_initial, ngram, kneser_ney,
+    first_order_authors, lstm_short, lstm_long,
+  ]
+  folds: 10

@@ -1,1 +1,12 @@
 # Every figure and table at a small size: a check that all works, not a reproduction.
+
+lamp:
+  datasets: [brightkite-like]
+  orders: [1, 3]
+  order: 3
+  lstm: {steps: 10, units: 32}
+  accuracy_items: 300
+  theory: {steps: 1000, walks: 20}
+
+datasets:
+  brightkite-like: {items: 200, trails: 100, length: 150}
