@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from chainlab.datasets import read_clicks, read_graph
@@ -31,6 +32,12 @@ def test_a_column_named_for_one_role_does_not_serve_a_second(write):
     edges = write("source,target,count\n007,7,3\n")
     graph = read_graph(edges, visits=write(VISITS, "v.csv"), columns={"weight": "count"})
     assert list(graph.edges) == ["source", "target", "weight"]
+
+
+def test_one_files_decimal_comma_does_not_touch_the_others_parquet(write):
+    visits = write(pd.DataFrame({"node": ["7"], "visits": [1.125]}).to_parquet(), "v.parquet")
+    graph = read_graph(write("source;target;weight\n7;7;1,125\n"), visits=visits, decimal=",")
+    assert graph.edges.weight[0] == graph.nodes.visits[0] == 1.125
 
 
 def test_trails_give_edges_arrivals_and_departures(write):

@@ -97,6 +97,11 @@ def test_a_date_that_reads_two_ways_needs_a_format(write):
     assert read_trails(path, time_format="%m/%d/%Y").sequences() == [["a", "b"]]
 
 
+def test_a_date_column_goes_with_a_column_of_clock_times(write):
+    path = write("trail,item,Date,Time\nt,a,2024-01-02,09:00\nt,b,2024-01-01,17:00\n")
+    assert read_trails(path).sequences() == [["b", "a"]]
+
+
 def test_ties_follow_the_direction_of_the_log(write):
     assert read_trails(write(log(1, 2, 2, 3))).sequences() == [list("abcd")]
     assert read_trails(write(log(3, 2, 2, 1))).sequences() == [list("dcba")]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-MOST_ROWS = 60
+MOST_ROWS = 64
 _LONGEST_LABEL = 45
 
 

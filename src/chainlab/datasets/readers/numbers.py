@@ -34,7 +34,7 @@ def numbers(
     if not roles:
         return {}
     if table.separator is None:
-        decimal = decimal or "."
+        decimal = "."  # Parquet's numbers were written out by Arrow, whatever the user's mark.
     in_doubt = table.separator == ";" or (counts and table.separator != ",")
     columns = None
     if decimal == "." or not (decimal or in_doubt):

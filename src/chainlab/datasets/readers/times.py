@@ -1,6 +1,7 @@
 """Times: dates and clock times, or plain numbers such as steps or epoch seconds."""
 
 import contextlib
+import dataclasses
 import datetime
 import re
 import warnings
@@ -8,6 +9,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from chainlab.datasets.readers.numbers import numbers
@@ -17,16 +19,20 @@ from chainlab.errors import InputError
 EPOCH_UNITS = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3}
 
 _NUMBER = re.compile(r"[-+]?\d[\d\s]*([.,]\d*)?([eE][-+]?\d+)?")
+_CLOCK = re.compile(r"\d\d?:\d\d[\d:.]*\s*([AaPp][Mm])?$")
 _ZONED = r":\d\d(?:[.,]\d+)?\s*(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$"
 _CURE = "Write times as 2024-01-31 17:05, or give a `time_format` such as %d/%m/%Y %H:%M."
 
 
 def read_times(table: Table, time_format: str | None, decimal: str | None) -> np.ndarray:
-    """The `time` column, as numbers or as UTC datetimes.
+    """The `time` column, as numbers or as UTC datetimes. A bare clock time takes its `date`.
 
     `time_format` is a `strptime` pattern, or the unit of numbers that count from 1970.
     """
     cells = table.labels("time")
+    if "date" in table and _CLOCK.match(cells[0].as_py()):
+        cells = pc.binary_join_element_wise(table.labels("date"), cells, " ")
+        table = dataclasses.replace(table, cells=table.cells | {"time": cells})
     if time_format in EPOCH_UNITS:
         microseconds = _numbers(table, decimal) * EPOCH_UNITS[time_format]
         table.check(abs(microseconds) > 2.5e17, "time", f"too far from 1970 in {time_format}.")

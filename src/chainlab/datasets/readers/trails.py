@@ -18,6 +18,7 @@ from chainlab.datasets.readers.table import (
     character,
     column_names,
     find_header,
+    key,
 )
 from chainlab.datasets.readers.times import moment, pause, read_times
 from chainlab.datasets.trails import RARE, Trails
@@ -139,8 +140,10 @@ def _table(
     decimal: str | None,
 ) -> Events:
     if "time" in names and "time" not in named:
-        free = (name for name in _TIME_COLUMNS if name not in map(str.lower, named.values()))
+        free = (name for name in _TIME_COLUMNS if name not in map(key, named.values()))
         names = names | {"time": next(filter(header.has, free), "time")}
+    if header.has("date") and "date" not in map(key, names.values()):
+        names = names | {"date": "date"}
     table = header.read(names, ["trail", "item", *named])
     trail, _ = encode(table.labels("trail"))
     codes, labels = encode(table.labels("item"))
