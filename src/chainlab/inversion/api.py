@@ -75,7 +75,7 @@ def invert(
         scores=pd.Series(estimate.scores, network.labels, name="score"),
         transitions=network.edges.assign(probability=estimate.probabilities[network.slots]),
         clicks=pd.Series(estimate.clicks, network.labels, name="clicks"),
-        residual=trace[-1][1],
+        residual=trace[-1].residual,
         iterations=len(trace) - 1,
         solver=settings.chosen_solver if inverted else method,
         trace=trace,

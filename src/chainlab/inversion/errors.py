@@ -18,7 +18,11 @@ class InfeasibleError(InputError):
 
 
 class ConvergenceError(InputError):
-    """A solver stopped before it reached the accuracy asked for."""
+    """A solver stopped before it reached the accuracy asked for. `trace` is how far it got."""
+
+    def __init__(self, message: str, trace: Sequence[tuple[int, float, float]] = ()):
+        super().__init__(message)
+        self.trace = list(trace)
 
 
 def name_some(labels: Sequence[Hashable], shown: int = 5) -> str:

@@ -9,13 +9,13 @@ from chainlab.inversion.baselines import BASELINES
 from chainlab.inversion.errors import InfeasibleError, name_some
 from chainlab.inversion.feasibility import ShortfallError
 from chainlab.inversion.network import Network
-from chainlab.inversion.problem import Problem, start, transition_probabilities
+from chainlab.inversion.problem import Problem, Progress, start, transition_probabilities
 from chainlab.inversion.ranking import Estimate
 from chainlab.inversion.settings import Settings
 from chainlab.inversion.solving import solve
 from chainlab.inversion.traffic import Traffic, pose
 
-Trace = list[tuple[int, float]]
+Trace = list[Progress]
 
 
 def by_baseline(network: Network, traffic: Traffic, settings: Settings) -> tuple[Estimate, Trace]:
@@ -26,10 +26,10 @@ def by_baseline(network: Network, traffic: Traffic, settings: Settings) -> tuple
     clicks = traffic.departures * (1 - traffic.to_outside / (traffic.departures.sum() or 1))
     received = links.sum_in(links.spread(clicks) * probabilities)
     received += traffic.from_outside * traffic.arrivals / (traffic.arrivals.sum() or 1)
-    residual = Problem(links, clicks, traffic.arrivals).residual(received)
+    progress = Problem(links, clicks, traffic.arrivals).progress(1, received)
     scores = np.where(in_graph, scores ** (1 / settings.power), np.nan)
     groups, forced = (scores > 0).astype(np.int64), np.zeros(len(probabilities), bool)
-    return Estimate(scores, groups, None, clicks, probabilities, forced), [(1, residual)]
+    return Estimate(scores, groups, None, clicks, probabilities, forced), [progress]
 
 
 def by_inversion(network: Network, traffic: Traffic, settings: Settings) -> tuple[Estimate, Trace]:

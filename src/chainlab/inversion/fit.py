@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from chainlab.inversion.errors import name_some
+from chainlab.inversion.problem import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,8 @@ class Fit:
     """The largest relative error of a node's visits; with a prior, of visits plus prior."""
     iterations: int
     solver: str
-    trace: list[tuple[int, float]] = field(repr=False)
-    """Passes over the edges so far and the residual, at the start and after each iteration."""
+    trace: list[Progress] = field(repr=False)
+    """The work done and the errors left, at the start and after each iteration."""
     diagnosis: Diagnosis = field(repr=False)
     _rank: Callable[[], pd.DataFrame] = field(repr=False)
 

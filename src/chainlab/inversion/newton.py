@@ -30,8 +30,8 @@ def solve_newton(
 ) -> Solution:
     """`check` is called once, if progress suggests that no finite scores fit; False gives up."""
     state, spare = start(problem), np.empty(len(problem.links.targets))
-    passes, residual = 1, problem.residual(state.received)
-    trace = [(passes, residual)]
+    trace = [problem.progress(1, state.received)]
+    passes, residual, _ = trace[0]
     damping, factored, checked, slow_steps = 1e-3, False, False, 0
     factor: Preconditioner | None = None
     while residual > tol and len(trace) <= max_iterations:
@@ -55,9 +55,9 @@ def solve_newton(
             if length > SAFE_STEP or tries > 1:
                 # Small nodes hardly count in the objective, so a long step can leave them far off.
                 state, passes = sweep(problem, state), passes + 1
-            slow_steps += problem.residual(state.received) > 0.3 * residual
-        residual = problem.residual(state.received)
-        trace.append((passes, residual))
+        trace.append(problem.progress(passes, state.received))
+        slow_steps += len(trace) > SWEEPS + 1 and trace[-1].residual > 0.3 * residual
+        residual = trace[-1].residual
         if slow_steps >= 4 and not checked:
             checked = True
             if not check():

@@ -1,11 +1,21 @@
 """What every solver is given and returns, and the pass over the edges that they share."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from chainlab.inversion.network import INDEX, Links
 from chainlab.kernels import kernel
+
+
+class Progress(NamedTuple):
+    """Passes over the edges so far, the largest relative error of a node's arrivals, and the sum
+    of all errors as a share of all arrivals."""
+
+    passes: int
+    residual: float
+    total_error: float
 
 
 @dataclass(frozen=True)
@@ -19,9 +29,8 @@ class Problem:
     departures: np.ndarray
     arrivals: np.ndarray
 
-    def residual(self, received: np.ndarray) -> float:
-        """The largest relative error of a node's arrivals."""
-        return _largest_error(received, self.arrivals)
+    def progress(self, passes: int, received: np.ndarray) -> Progress:
+        return Progress(passes, *_errors(received, self.arrivals))
 
     def only(self, keep: np.ndarray) -> "Problem":
         return Problem(self.links.only(keep), self.departures, self.arrivals)
@@ -42,11 +51,11 @@ class State:
 
 @dataclass(frozen=True)
 class Solution:
-    """Where a solver stopped. `trace` has the passes made and the residual, by iteration."""
+    """Where a solver stopped. `trace` has the start and each iteration."""
 
     state: State
     converged: bool
-    trace: list[tuple[int, float]]
+    trace: list[Progress]
 
 
 def start(problem: Problem, weights: np.ndarray | None = None) -> State:
@@ -135,15 +144,14 @@ def _advance(
 
 
 @kernel
-def _largest_error(received: np.ndarray, arrivals: np.ndarray) -> float:
-    largest = 0.0
+def _errors(received: np.ndarray, arrivals: np.ndarray) -> tuple[float, float]:
+    largest = gaps = total = 0.0
     for node in range(len(arrivals)):
         gap = abs(received[node] - arrivals[node])
-        if np.isnan(gap):
-            return np.inf
+        gaps, total = gaps + gap, total + arrivals[node]
         if gap > largest * arrivals[node] and arrivals[node] > 0:
             largest = gap / arrivals[node]
-    return largest
+    return largest if gaps < np.inf else np.inf, gaps / total
 
 
 @kernel

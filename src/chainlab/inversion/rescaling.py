@@ -11,7 +11,7 @@ import numpy as np
 
 from chainlab.inversion.network import Links
 from chainlab.inversion.newton import solve_newton
-from chainlab.inversion.problem import Problem, Solution, find_groups, start
+from chainlab.inversion.problem import Problem, Progress, Solution, find_groups, start
 from chainlab.inversion.response import Response, raise_until
 
 NEWTON_STEPS = 200
@@ -20,20 +20,20 @@ NEWTON_STEPS = 200
 def solve_rescaling(problem: Problem, f: Response, tol: float, max_iterations: int) -> Solution:
     links, groups = problem.links, find_groups(problem.links)
     log_scores = np.full(links.size, -np.log(np.count_nonzero(problem.arrivals)))
-    trace: list[tuple[int, float]] = []
+    trace: list[Progress] = []
     passes = 0
     while True:
         pulls = f(np.exp(log_scores)[links.targets], links.weights)
         state = dataclasses.replace(start(problem, pulls), log_scores=log_scores)
-        residual = problem.residual(state.received)
-        trace.append((passes + 1, residual))
+        trace.append(problem.progress(passes + 1, state.received))
+        residual = trace[-1].residual
         if residual <= tol or len(trace) > max_iterations:
             return Solution(state, residual <= tol, trace)
         linear = dataclasses.replace(problem, links=Links(links.starts, links.targets, pulls))
         scaled = solve_newton(linear, max(min(residual, 1) * 1e-3, tol / 2), NEWTON_STEPS)
         if not scaled.converged:
             return Solution(state, False, trace)
-        passes += scaled.trace[-1][0]
+        passes += scaled.trace[-1].passes
         # f is unbounded above but not below, so the factors of each group start at 1.
         lowest = np.full(links.size, np.inf)
         np.minimum.at(lowest, groups, scaled.state.log_scores)

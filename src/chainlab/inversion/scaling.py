@@ -23,10 +23,10 @@ def solve_scaling(
 ) -> Solution:
     """`check` is called once, if progress suggests that no finite scores fit; False gives up."""
     state = start(problem)
-    trace = [(1, problem.residual(state.received))]
-    while trace[-1][1] > tol and len(trace) <= max_iterations:
+    trace = [problem.progress(1, state.received)]
+    while trace[-1].residual > tol and len(trace) <= max_iterations:
         if len(trace) == SUSPICIOUSLY_MANY and not check():
             break
         state = sweep(problem, state)
-        trace.append((len(trace) + 1, problem.residual(state.received)))
-    return Solution(state, trace[-1][1] <= tol, trace)
+        trace.append(problem.progress(len(trace) + 1, state.received))
+    return Solution(state, trace[-1].residual <= tol, trace)

@@ -34,7 +34,8 @@ class Settings:
         self._require("power", "above 0", lambda x: 0 < x < math.inf)
         self._require("prior", "0 or more", lambda x: 0 <= x < math.inf)
         if self.epsilon is not None:
-            self._require("epsilon", "from 1e-10 to below 1", lambda x: 1e-10 <= x < 1)
+            least = limits.MIN_EPSILON
+            self._require("epsilon", f"from {least} to below 1", lambda x: least <= x < 1)
         if self.outside is not None:
             self._require("outside", "a share between 0 and 1", lambda x: 0 < x < 1)
         if self.max_iterations is not None:

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from chainlab.inversion.problem import Problem, Solution, State, start
+from chainlab.inversion.problem import Problem, Progress, Solution, State, start
 from chainlab.inversion.response import Response, raise_until
 
 
 def solve_slides(problem: Problem, f: Response, epsilon: float, max_iterations: int) -> Solution:
-    trace = []
+    trace: list[Progress] = []
     for state in rounds(problem, f, epsilon):
-        trace.append((len(trace) + 1, problem.residual(state.received)))
+        trace.append(problem.progress(len(trace) + 1, state.received))
         if len(trace) > max_iterations:
             break
     return Solution(state, not _underweight(problem, state, epsilon).any(), trace)

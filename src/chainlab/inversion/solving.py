@@ -37,8 +37,9 @@ def solve(
     if not solution.converged:
         raise ConvergenceError(
             f'The solver "{settings.chosen_solver}" stopped after {len(solution.trace) - 1:,} '
-            f"iterations with a node's visits still off by a share of {solution.trace[-1][1]:.3g}, "
-            f"though the input is feasible. {_advice(settings)}"
+            f"iterations with a relative error of {solution.trace[-1].residual:.3g} in one node, "
+            f"though the input is feasible. {_advice(settings)}",
+            solution.trace,
         )
     return solution, usable(), groups
 

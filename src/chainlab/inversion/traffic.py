@@ -144,7 +144,9 @@ def pose(links: Links, traffic: Traffic, prior: float) -> tuple[Problem, np.ndar
     node, all sent by one source that links to every node.
     """
     size, departures = links.size, traffic.departures
-    ranked = traffic.reached | (traffic.arrivals > 0)
+    ranked = traffic.arrivals > 0
+    if prior:
+        ranked[links.targets[links.weights > 0]] = True
     arrivals = traffic.arrivals + prior * ranked
     live = live_edges(links, departures, arrivals)[0]
     links = links.only(live)
