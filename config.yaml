@@ -28,6 +28,32 @@ lamp:
   accuracy_items: 2000 # test items for top-1 and top-10 accuracy
   theory: {states: 4, order: 4, steps: 5000, walks: 50, seed: 0} # a small planted LAMP
 
+# Which transitions produced these visit counts? See docs/inversion.md.
+inversion:
+  datasets: [wiki-like, rest-like, entree-like, comedy-like]
+  methods: [popularity, uniform, pagerank, temperature, inversion]
+  seeds: [0, 1] # each holds out other transitions and resamples the sources anew
+  fit: # the keyword arguments of inversion.invert
+    solver: auto # newton, scaling or slides; auto is newton unless epsilon is set
+    tol: 1.0e-8 # the largest relative error of a node's visits
+    epsilon: null # the slides' algorithm stops when no node lacks this share of its visits
+    max_iterations: null # null leaves it to the solver
+    power: 1 # p in f = weight * score^p
+    prior: 0 # a Gamma prior's strength, in visits a node; needs counts
+    # Page views seldom fit the links exactly. Without entrances and exits, use one of these:
+    self_loops: false # visitors may stay where they are
+    outside: null # the share of visits that come from, and go to, the outside
+  per_dataset: # fit settings for one data set alone
+    wikispeedia-views: {outside: 0.2}
+  held_out: # on graphs that were known beforehand
+    share: 0.2 # of the observed transitions
+    prior: 1 # without one, a node that training never saw has probability 0
+  convergence:
+    solvers: [newton, scaling, slides] # [] leaves the comparison out
+    epsilon: 0.01
+    max_iterations: 2000
+  top: 10 # rows in each ranked list
+
 # The catalogue. Only data sets that a study lists above are generated, read or fetched.
 # An entry has a `format` and one source: a `generator`, a `path` or a `url` (a path beats a url).
 # Its other keys are options of that format or generator: see docs/data.md. For example:
@@ -48,6 +74,12 @@ datasets:
   reuters-like: # stock phrases, and words that recur within a document
     {format: trails, generator: walks, trails: 850, length: 120, habit: 0.15, memory: 30,
      phrase: 0.4, jump: 0.3, min_count: 10}
+
+  # Synthetic graphs of the sizes on the inversion slides. `scale` multiplies nodes and transitions.
+  wiki-like: {format: graph, generator: choices, style: wiki}
+  rest-like: {format: graph, generator: choices, style: rest}
+  entree-like: {format: graph, generator: choices, style: entree}
+  comedy-like: {format: graph, generator: choices, style: comedy}
 
   # Public data, downloaded only when a study lists it. Read the terms before you use it.
   # The addresses come from the publishers' documentation and could not be tried.

@@ -6,3 +6,6 @@ lamp:
     first_order_authors, lstm_short, lstm_long,
   ]
   folds: 10
+
+inversion:
+  fit: {solver: slides, epsilon: 0.01}

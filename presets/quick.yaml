@@ -8,5 +8,12 @@ lamp:
   accuracy_items: 300
   theory: {steps: 1000, walks: 20}
 
+inversion:
+  datasets: [wiki-like, entree-like]
+  seeds: [0]
+
 datasets:
   brightkite-like: {items: 200, trails: 100, length: 150}
+
+  wiki-like: {scale: 0.1}
+  entree-like: {scale: 0.1}
