@@ -47,6 +47,13 @@ def load_scores(path: str | os.PathLike[str]) -> "pd.DataFrame":
     return pd.read_parquet(path)
 
 
+def load_score_columns(path: str | os.PathLike[str]) -> dict[str, list]:
+    """The scores as lists, with None in empty cells, for jobs too short to import pandas."""
+    from pyarrow.parquet import ParquetFile
+
+    return ParquetFile(path).read(use_threads=False).to_pydict()
+
+
 def load_trails(path: str | os.PathLike[str]) -> Trails:
     with np.load(path) as saved:
         labels = json.loads(saved["labels"].tobytes())
