@@ -1,12 +1,16 @@
 from .integral import log_probability as log_probability
 from .integral import probability as probability
-from .scores import Scores as Scores
 from .optimum import Solution as Solution
 from .optimum import best_sequences as best_sequences
 from .optimum import solve as solve
+from .plugins import Sampler as Sampler
+from .plugins import load_sampler as load_sampler
 from .ranks import rank_probabilities as rank_probabilities
 from .ranks import top_k_probabilities as top_k_probabilities
 from .references import branch_and_bound as branch_and_bound
 from .references import exhaustive as exhaustive
+from .sampling import Sampling as Sampling
+from .sampling import sample as sample
+from .scores import Scores as Scores
 from .sets import BestSet as BestSet
 from .sets import best_set as best_set

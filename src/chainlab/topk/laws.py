@@ -78,7 +78,7 @@ def _interpolate(xs: np.ndarray, ys: np.ndarray, x: float) -> float:
     return ys[i - 1] + (ys[i] - ys[i - 1]) * flat_cdf(xs[i - 1], xs[i], x)
 
 
-@kernel
+@kernel(_nrt=False)
 def cdf(laws: Laws, o: int, x: float) -> float:
     """Pr(score of o <= x)."""
     kind, lower, upper = laws.kind[o], laws.lower[o], laws.upper[o]
@@ -90,7 +90,7 @@ def cdf(laws: Laws, o: int, x: float) -> float:
     return math.exp(curved_log_cdf(kind, lower, upper, a, b, laws.log_peak[o], x, 0.0))
 
 
-@kernel
+@kernel(_nrt=False)
 def pdf(laws: Laws, o: int, x: float) -> float:
     """The density of o's score at x; 0 for a known score."""
     kind, lower, upper = laws.kind[o], laws.lower[o], laws.upper[o]
@@ -108,7 +108,7 @@ def pdf(laws: Laws, o: int, x: float) -> float:
     return (LEVELS[i] - LEVELS[i - 1]) / (quantiles[i] - quantiles[i - 1])
 
 
-@kernel
+@kernel(_nrt=False)
 def draw(laws: Laws, o: int, rng: np.random.Generator) -> float:
     """A random score for o. Equal known scores stay equal: the caller breaks ties."""
     kind, lower, upper = laws.kind[o], laws.lower[o], laws.upper[o]
@@ -121,7 +121,7 @@ def draw(laws: Laws, o: int, rng: np.random.Generator) -> float:
     return _interpolate(LEVELS, laws.quantiles[int(laws.first[o])], rng.random())
 
 
-@kernel
+@kernel(_nrt=False)
 def _core(laws: Laws, o: int) -> tuple[float, float]:
     """A finite range that holds nearly all of o's probability."""
     kind, lower, upper = laws.kind[o], laws.lower[o], laws.upper[o]
@@ -139,7 +139,7 @@ def _core(laws: Laws, o: int) -> tuple[float, float]:
     return lower + width * max(mean - spread, 0.0), lower + width * min(mean + spread, 1.0)
 
 
-@kernel
+@kernel(_nrt=False)
 def _narrower_exceeds(laws: Laws, a: int, b: int, low: float, high: float) -> float:
     """Pr(a > b), as the mean of F_b over a's score, whose core is from `low` to `high`."""
     if low == high:
@@ -158,7 +158,7 @@ def _narrower_exceeds(laws: Laws, a: int, b: int, low: float, high: float) -> fl
     return total + (1 - mine) * theirs
 
 
-@kernel
+@kernel(_nrt=False)
 def exceeds(laws: Laws, a: int, b: int) -> float:
     """Pr(a ranks above b): exact for two uniform or two normal scores, else to about 1e-3."""
     if laws.kind[a] == NORMAL and laws.kind[b] == NORMAL:

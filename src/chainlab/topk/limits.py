@@ -10,8 +10,10 @@ MAX_SEQUENCES = 10_000  # m, for the m best sequences
 MAX_ENUMERATED = 10_000_000  # sequences that the exhaustive search will visit
 MAX_TABLE = 60_000_000  # contending objects times integration nodes
 MAX_BETA_SHAPE = 1e11  # a or b: about the number of votes
-MAX_STEPS = 100_000_000
+MAX_STEPS = 100_000_000  # of all chains together
 MAX_CHAINS = 1_000
+MAX_CHAIN_OBJECTS = 100_000_000  # chains times objects, at 24 bytes each
+MAX_SAMPLES = 1_000_000_000  # S of Equations 3 and 5
 
 
 def check_count(name: str, value: object, most: int) -> int:

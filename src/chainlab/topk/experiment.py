@@ -1,0 +1,127 @@
+"""The tables of the paper's experiment, from the traces of many runs.
+
+`traces` has the columns of `Sampling.trace`, the `RUN` columns, and the data set's `optimum`.
+"""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+RUN = ["estimator", "dataset", "sampler", "seed"]
+TIE = 1e-5  # relative; above the error of exact Pr
+EARLY_STEP, CONVERGED_STEP = 5_000, 50_000  # the steps that the paper's claims name
+
+PUBLISHED_STEP_SECONDS = {
+    "Soliman": 0.0058,
+    "Swap": 1.9128,
+    "SwapEXP": 0.1163,
+    "ReSample": 0.0523,
+    "ReSampleEXP": 0.0071,
+    "ReSampleAll": 0.9056,
+}
+
+
+def gather(runs: Iterable[Mapping[str, Any]], optima: Mapping[str, float]) -> pd.DataFrame:
+    """One table from runs that each have the `RUN` keys and a `trace` of columns."""
+    frames = [pd.DataFrame({key: run[key] for key in RUN} | run["trace"]) for run in runs]
+    traces = pd.concat(frames, ignore_index=True)
+    traces["optimum"] = traces["dataset"].map(optima)
+    traces["share"] = traces["probability"] / traces["optimum"]
+    return traces
+
+
+def _spread(table: pd.DataFrame, keys: list[str], column: str) -> pd.DataFrame:
+    """The mean of `column` over seeds, with the `lowest` and `highest`."""
+    groups = table.groupby(keys, sort=False)[column]
+    spread = groups.agg(**{column: "mean"}, lowest="min", highest="max")
+    # A mean by compensated summation turns infinities into NaN.
+    spread.loc[np.isposinf(spread["highest"]), column] = np.inf
+    return spread.reset_index()
+
+
+def curves(traces: pd.DataFrame) -> pd.DataFrame:
+    """Figures 2 to 4: the best probability reported so far, by data set, sampler and step."""
+    moved = traces[traces["step"] > 0]
+    table = _spread(moved, ["dataset", "optimum", "sampler", "step"], "reported")
+    table = table.rename(columns={"reported": "probability"})
+    return table[["dataset", "sampler", "step", "probability", "lowest", "highest", "optimum"]]
+
+
+def convergence(traces: pd.DataFrame) -> pd.DataFrame:
+    """Figure 5: R-hat by data set, sampler and step."""
+    return _spread(traces[traces["step"] > 1], ["dataset", "sampler", "step"], "rhat")
+
+
+def finals(traces: pd.DataFrame) -> pd.DataFrame:
+    """A row a run: its last state, and what it reported at the start and at the claims' steps."""
+
+    def at(step: float) -> pd.DataFrame:
+        return traces[traces["step"] <= step].groupby(RUN, sort=False).tail(1).set_index(RUN)
+
+    table = at(np.inf)
+    table["initial"], table["early"] = at(0)["reported"], at(EARLY_STEP)["reported"]
+    table["rhat_halfway"] = at(CONVERGED_STEP)["rhat"]
+    return table.reset_index()
+
+
+def shares(traces: pd.DataFrame) -> pd.DataFrame:
+    """The answer's mean share of the optimum over data sets, against steps and evaluations.
+
+    At a number of evaluations, a run has the answer of its last row that used no more. A sampler's
+    curve ends at the most that any of its runs used; a run that used fewer keeps its last answer.
+    """
+    parts = [traces[traces["step"] > 0].assign(against="steps", effort=lambda t: t["step"])]
+    first = traces.loc[traces["step"] == 0, "evaluations"].max()
+    for _, own in traces.groupby("sampler", sort=False):
+        most = max(own["evaluations"].max(), first)
+        grid = np.unique(np.geomspace(first, most, 40).round().astype(int))
+        for _, run in own.groupby(["dataset", "seed"], sort=False):
+            rows = np.searchsorted(run["evaluations"], grid, side="right") - 1
+            parts.append(run.iloc[rows].assign(against="evaluations", effort=grid))
+    keys = ["against", "sampler", "effort"]
+    by_seed = pd.concat(parts).groupby([*keys, "seed"], sort=False)["share"].mean()
+    return _spread(by_seed.reset_index(), keys, "share")
+
+
+def overview(runs: pd.DataFrame) -> pd.DataFrame:
+    """A row for each estimator and sampler, from `finals`."""
+    runs = runs.assign(found=runs["share"] >= 1 - TIE, claimed=runs["reported"] / runs["optimum"])
+    columns = {
+        "runs": ("seed", "size"),
+        "found the optimum": ("found", "sum"),
+        "worth / optimum": ("share", "mean"),
+        "reported / optimum": ("claimed", "mean"),
+        "evaluations": ("evaluations", lambda counts: round(counts.mean())),
+        "acceptance": ("acceptance", "mean"),
+        "median R-hat": ("rhat", "median"),
+    }
+    return runs.groupby(["estimator", "sampler"], sort=False).agg(**columns).reset_index()
+
+
+def wins(runs: pd.DataFrame) -> pd.DataFrame:
+    """For each pair of samplers, how often the first's answer is worth more, as much or less."""
+    rows = []
+    for estimator, own in runs.groupby("estimator", sort=False):
+        worth = own.pivot(index=["dataset", "seed"], columns="sampler", values="probability")
+        for first, second in itertools.combinations(own["sampler"].unique(), 2):
+            won = (worth[first] > worth[second] * (1 + TIE)).sum()
+            lost = (worth[second] > worth[first] * (1 + TIE)).sum()
+            rows.append((estimator, first, second, won, len(worth) - won - lost, lost))
+    return pd.DataFrame(rows, columns=["estimator", "sampler", "against", "wins", "ties", "losses"])
+
+
+def reported_and_worth(runs: pd.DataFrame) -> pd.DataFrame:
+    """What each run under an estimator reported, beside its sequence's exact Pr."""
+    noisy = runs[runs["estimator"] != "exact"].rename(columns={"probability": "worth"})
+    return noisy[[*RUN, "reported", "worth", "optimum"]]
+
+
+def step_times(timings: pd.DataFrame) -> pd.DataFrame:
+    """Table 3, from a row a run with the `RUN` columns and `seconds` a step of one chain."""
+    table = timings.groupby(["sampler", "estimator"], sort=False)["seconds"].mean() * 1e6
+    table = table.unstack(sort=False).add_prefix("microseconds, ").rename_axis(columns=None)
+    table.insert(0, "published seconds", table.index.map(PUBLISHED_STEP_SECONDS).astype(float))
+    return table.reset_index()
