@@ -43,3 +43,25 @@ def _draw(rng: np.random.Generator, spread: Spread, n: int) -> np.ndarray:
             keep = rng.random(n) < np.exp(-0.5 * ((values - 0.5) / spread) ** 2)
         kept = np.concatenate([kept, values[keep]])
     return kept[:n]
+
+
+def number_in_paper(*, n: int, median: Spread, width: Spread) -> int | None:
+    """Which of the paper's data sets 1 to 25 these options of `intervals` give, if any."""
+    if n == 1000 and median in SPREADS and width in SPREADS:
+        return 5 * SPREADS.index(median) + SPREADS.index(width) + 1
+    return None
+
+
+def describe(table: pd.DataFrame, *, n: int, median: Spread, width: Spread) -> dict[str, object]:
+    """The options that gave `table`, in the paper's notation, beside the spread that came out."""
+
+    def law(spread: Spread) -> str:
+        return "U[0, 1]" if spread == "uniform" else f"G(0.5, {spread:g})"
+
+    return {
+        "objects": n,
+        "median score": law(median),
+        "width": law(width),
+        "sd of medians": ((table["lower"] + table["upper"]) / 2).std(),
+        "sd of widths": (table["upper"] - table["lower"]).std(),
+    }

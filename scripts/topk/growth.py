@@ -1,0 +1,23 @@
+"""Time each kind of proposal as n and k grow."""
+
+import numpy as np
+
+from chainlab import topk
+from chainlab.datasets.synthetic.scores import intervals
+from chainlab.topk.growth import growth_table
+from chainlab.workflow.job import Job, run
+
+
+def scores_of(n: int) -> topk.Scores:
+    """The paper's data set 13, at another size."""
+    return topk.Scores.from_frame(intervals(np.random.default_rng(0), n=n, median=0.8, width=0.8))
+
+
+def main(job: Job) -> None:
+    settings = job.settings
+    table = growth_table(scores_of, settings["n"], settings["k"], settings["steps"])
+    table.to_parquet(job.output.table)
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])
