@@ -5,6 +5,46 @@ version: 1 # of this file's format
 
 studies: [topk, lamp, inversion] # the studies to run
 
+# Which ordered top k is most probable when scores are uncertain? See docs/topk.md.
+topk:
+  datasets: [
+    intervals1, intervals2, intervals3, intervals4, intervals5,
+    intervals6, intervals7, intervals8, intervals9, intervals10,
+    intervals11, intervals12, intervals13, intervals14, intervals15,
+    intervals16, intervals17, intervals18, intervals19, intervals20,
+    intervals21, intervals22, intervals23, intervals24, intervals25,
+  ]
+  k: 5
+  lowest: false # true ranks the lowest score first, as for prices or times
+  # Exceptions for single data sets. `sample: false` leaves one out of the samplers' experiment:
+  #   hotels: {k: 3, lowest: true, sample: false}
+  per_dataset: {}
+  time_limit: 60 # seconds for each proof; past it, the best found so far is marked as not proved
+  ranking: # the best sequences, the best set and the heat map of every data set read from a file
+    generated: [intervals13] # and of these generated ones, if they are listed above
+    sequences: 10 # how many of the best sequences to list
+    objects: 20 # rows of the heat map
+
+  samplers: [soliman, swap, swap_exp, resample, resample_exp, resample_all]
+  # Samplers of your own, which run beside those. `weighted: true` targets exp(beta Pr):
+  #   nearby: {path: examples/nearby_swap.py, weighted: true}
+  own_samplers: {}
+  seeds: [0, 1, 2]
+  chains: 10
+  steps: 100000 # of each chain
+  beta: 1.0e+10 # Equation 6, for the _exp samplers
+  estimator: exact # how the samplers get Pr: exact, equation3, or the paper's equation5
+  samples: 1000000 # S of Equations 3 and 5
+  noisy: # with exact Pr above, a smaller second experiment under an estimator
+    datasets: [intervals1, intervals4, intervals13, intervals19, intervals25] # if listed above
+    estimator: equation5
+    seeds: [0]
+    steps: 30000
+  growth: # Table 2 times proposals at each n with the first k, and at each k with the first n
+    n: [1000, 4000, 16000, 64000]
+    k: [5, 10, 20, 40]
+    steps: 10000
+
 # What comes next in a trail of items? See docs/lamp.md.
 lamp:
   datasets: [brightkite-like, lastfm-like, wikispeedia-like, reuters-like]
@@ -60,6 +100,34 @@ inversion:
 #
 #   hotels: {format: scores, path: hotels.csv}
 datasets:
+  # The top-k paper's 25 sets of 1,000 score intervals. A number is the standard deviation of a
+  # normal around 0.5, truncated to [0, 1].
+  intervals1: {format: scores, generator: intervals, median: 0.05, width: 0.05}
+  intervals2: {format: scores, generator: intervals, median: 0.05, width: 0.2}
+  intervals3: {format: scores, generator: intervals, median: 0.05, width: 0.8}
+  intervals4: {format: scores, generator: intervals, median: 0.05, width: 3.2}
+  intervals5: {format: scores, generator: intervals, median: 0.05, width: uniform}
+  intervals6: {format: scores, generator: intervals, median: 0.2, width: 0.05}
+  intervals7: {format: scores, generator: intervals, median: 0.2, width: 0.2}
+  intervals8: {format: scores, generator: intervals, median: 0.2, width: 0.8}
+  intervals9: {format: scores, generator: intervals, median: 0.2, width: 3.2}
+  intervals10: {format: scores, generator: intervals, median: 0.2, width: uniform}
+  intervals11: {format: scores, generator: intervals, median: 0.8, width: 0.05}
+  intervals12: {format: scores, generator: intervals, median: 0.8, width: 0.2}
+  intervals13: {format: scores, generator: intervals, median: 0.8, width: 0.8}
+  intervals14: {format: scores, generator: intervals, median: 0.8, width: 3.2}
+  intervals15: {format: scores, generator: intervals, median: 0.8, width: uniform}
+  intervals16: {format: scores, generator: intervals, median: 3.2, width: 0.05}
+  intervals17: {format: scores, generator: intervals, median: 3.2, width: 0.2}
+  intervals18: {format: scores, generator: intervals, median: 3.2, width: 0.8}
+  intervals19: {format: scores, generator: intervals, median: 3.2, width: 3.2}
+  intervals20: {format: scores, generator: intervals, median: 3.2, width: uniform}
+  intervals21: {format: scores, generator: intervals, median: uniform, width: 0.05}
+  intervals22: {format: scores, generator: intervals, median: uniform, width: 0.2}
+  intervals23: {format: scores, generator: intervals, median: uniform, width: 0.8}
+  intervals24: {format: scores, generator: intervals, median: uniform, width: 3.2}
+  intervals25: {format: scores, generator: intervals, median: uniform, width: uniform}
+
   # Look-alikes of the LAMP study's data. Each has the kind of behaviour that its name suggests;
   # none is tuned to give the slides' results. docs/lamp.md describes the options.
   brightkite-like: # people who mostly return to recent places

@@ -1,5 +1,10 @@
 # The sources' own methods at full size, in place of our faster or more accurate ones.
 
+# One run of the whole grid with Pr estimated by Equation 5, as published.
+topk:
+  estimator: equation5
+  seeds: [0]
+
 lamp:
   models: [
     lamp_authors, lamp_weight_only, lamp_initial, ngram, kneser_ney,

@@ -1,5 +1,12 @@
 # Every figure and table at a small size: a check that all works, not a reproduction.
 
+topk:
+  datasets: [intervals13]
+  seeds: [0, 1]
+  steps: 3000
+  noisy: {steps: 1000}
+  growth: {n: [500, 4000], k: [5, 20], steps: 2000}
+
 lamp:
   datasets: [brightkite-like]
   orders: [1, 3]
