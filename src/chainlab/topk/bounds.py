@@ -20,13 +20,15 @@ import numpy as np
 from chainlab.kernels import kernel
 from chainlab.topk import mesh
 from chainlab.topk.dominance import DOMINATES, UNRELATED, Contest
+from chainlab.topk.grid import descend
 from chainlab.topk.mesh import ORDER, WEIGHTS
 
 # An object's strength is capped at these multiples of the k-th strongest's: a view for each.
-CAPS = (1.0, 30.0)
+CAPS = (1.0, 3.0)
 VIEWS = len(CAPS)
-_BLOCKS = 8
-_TABLE = 30_000_000  # entries
+_MOST_BLOCKS = 32
+_TABLE = 20_000_000  # entries
+_SECONDS_A_STEP = 2e-9  # roughly; it only decides how many blocks a time limit affords
 # Leaving out the rule's few negative weights makes it monotone, and only raises it.
 _ABOVE = mesh.ABOVE.clip(min=0)
 
@@ -34,7 +36,8 @@ _ABOVE = mesh.ABOVE.clip(min=0)
 class Bounds(NamedTuple):
     """The first axis is block * VIEWS + view. With no blocks, nothing is bounded."""
 
-    later: np.ndarray  # view, slot, object, cell: the most the later slots give, scaled
+    later: np.ndarray  # view, slot, object, stretch: the most the later slots give, scaled
+    stretch: np.ndarray  # of each cell; neighbours share an entry if memory is short
     log_scale: np.ndarray  # view, slot
     log_factor: np.ndarray  # view, object: its constant
     log_excess: np.ndarray  # view, object
@@ -42,27 +45,31 @@ class Bounds(NamedTuple):
 
 
 def no_bounds() -> Bounds:
-    table = np.empty((0, 0))
-    return Bounds(np.empty((0, 0, 0, 0)), table, table, table, np.empty((0, 0), dtype=np.int64))
+    table, ints = np.empty((0, 0)), np.empty(0, dtype=np.int64)
+    return Bounds(np.empty((0, 0, 0, 0)), ints, table, table, table, ints.reshape(0, 0))
 
 
-def build_bounds(contest: Contest, k: int, deadline: float) -> Bounds:
-    """The bounds, or none if they would take too much memory or run past the deadline."""
-    grid = contest.grid
+def build_bounds(contest: Contest, guide: tuple[int, ...], deadline: float) -> Bounds:
+    """Bounds that are tightest near the good sequence `guide`; none if the time is too short."""
+    grid, k, typical = contest.grid, len(guide), np.array(guide)
     count, cells, _ = grid.density.shape
-    blocks = min(_BLOCKS, _TABLE // (VIEWS * k * count * cells))
-    if k == 1 or blocks == 0:
+    unrelated = np.triu(contest.relation == UNRELATED, 1).sum()
+    seconds_a_block = VIEWS * k * cells * (10 * count + unrelated) * _SECONDS_A_STEP
+    blocks = int(min(3 * k // 2 + 1, _MOST_BLOCKS, (deadline - time.monotonic()) / seconds_a_block))
+    if k == 1 or blocks < 1:
         return no_bounds()
     mass = grid.density @ WEIGHTS
-    typical = np.argsort(-mass.sum(axis=1), kind="stable")[:k]
     edges = _block_edges(contest, typical, blocks)
     views = VIEWS * (len(edges) - 1)
-    later, log_scale = np.zeros((views, k, count, cells)), np.zeros((views, k))
+    stretches = min(cells, max(_TABLE // (views * k * count), 1))
+    stretch = np.arange(cells) * stretches // cells
+    later, log_scale = np.zeros((views, k, count, stretches)), np.zeros((views, k))
     log_factor, log_excess = np.empty((2, views, count))
     first_slot = (contest.relation == DOMINATES).sum(axis=0)
-    for view in range(views):
-        if time.monotonic() > deadline:
-            return no_bounds()
+    view = 0
+    while view < VIEWS * (len(edges) - 1):
+        if view % VIEWS == 0 and time.monotonic() > deadline:  # one last block takes the rest
+            edges = np.append(edges[: view // VIEWS + 1], cells)
         start, stop = edges[view // VIEWS : view // VIEWS + 2]
         log_last, log_factor[view] = _separate(contest, typical, start, stop)
         log_strength = log_factor[view] + np.log(mass[:, start:].sum(axis=1) + 1e-300)
@@ -71,22 +78,25 @@ def build_bounds(contest: Contest, k: int, deadline: float) -> Bounds:
         factor = np.exp(log_factor[view] - log_excess[view] - ordinary)
         last = np.zeros((cells, ORDER))
         last[start:stop] = np.exp(log_last - log_last.max()) * grid.weight[start:stop].clip(min=0)
-        tables = later[view], log_scale[view]
+        tables = stretch, later[view], log_scale[view]
         _climb(grid.density, factor, contest.relation, first_slot, last, start, *tables)
         log_scale[view] += log_last.max() + ordinary * np.arange(k)[::-1]
-    strongest = np.ascontiguousarray(np.argsort(-log_excess, axis=1)[:, :k])
-    return Bounds(later, log_scale, log_factor, log_excess, strongest)
+        view += 1
+    strongest = np.ascontiguousarray(np.argsort(-log_excess[:view], axis=1)[:, :k])
+    return Bounds(later[:view], stretch, log_scale, log_factor, log_excess, strongest)
 
 
 def _block_edges(contest: Contest, typical: np.ndarray, blocks: int) -> np.ndarray:
-    """Cells at which to cut the band: close together where a good sequence's k-th score lies."""
+    """Cells at which to cut the band: close together where the guide's k-th score lies."""
     grid = contest.grid
-    log_cdf = grid.log_cdf[typical, :, ORDER // 2]
-    with np.errstate(divide="ignore"):
-        log_above = np.log(-np.expm1(log_cdf) + 1e-6).sum(axis=0)
-        log_share = np.log((grid.density[typical] @ WEIGHTS).sum(axis=0) + 1e-300)
-    log_share += grid.log_all[:, ORDER // 2] - log_cdf.sum(axis=0) + log_above
-    shares = np.cumsum(np.exp((log_share - log_share.max()) / 3))
+    above = np.ones_like(grid.weight)
+    for row in typical[:-1]:
+        descend(grid.density[row], above, above)
+    rest = np.exp(grid.log_all - grid.log_cdf[typical].sum(axis=0))
+    ending = (grid.density[typical[-1]] * above * rest) @ WEIGHTS
+    # Other sequences end elsewhere, and no block may hold too many scores.
+    spreads = ending**0.2 + 1e-300, (grid.density @ WEIGHTS).sum(axis=0) ** 0.5
+    shares = np.cumsum(sum(spread / spread.sum() for spread in spreads))
     cuts = np.searchsorted(shares, shares[-1] * np.arange(1, blocks) / blocks)
     return np.unique([0, *cuts, len(shares)])
 
@@ -143,11 +153,12 @@ def _climb(
     first_slot: np.ndarray,
     last: np.ndarray,
     start: int,
+    stretch: np.ndarray,
     later: np.ndarray,
     log_scale: np.ndarray,
 ) -> None:
     """Fill one view's `later` and `log_scale`, from the last slot to the first."""
-    k, count, cells = later.shape
+    k, count, _ = later.shape
     worth, fresh = np.zeros(density.shape), np.zeros(density.shape)
     following, best = np.zeros(last.shape), np.zeros(last.shape)
     peak = 0.0
@@ -165,11 +176,11 @@ def _climb(
                 for other in range(o):
                     if relation[other, o] == UNRELATED and first_slot[other] <= slot + 1:
                         _raise_to(best, worth[other], start)
-                for c in range(start, cells):
+                for c in range(start, len(stretch)):
                     most = 0.0
                     for i in range(ORDER):
                         most = max(most, best[c, i] * (1 / WEIGHTS[i]))
-                    later[slot, o, c] = most * scale
+                    later[slot, o, stretch[c]] = max(later[slot, o, stretch[c]], most * scale)
                 peak = max(peak, _ascend(density[o], factor[o] * scale, best, start, fresh[o]))
             if first_slot[o] <= slot + 1:
                 _raise_to(following, worth[o], start)

@@ -5,17 +5,16 @@ If that also holds with all scores under the band counted as one lowest score, a
 and without a is no worse with a in b's place: a dominates b.
 """
 
-import heapq
 from typing import NamedTuple
 
 import numpy as np
 
 from chainlab.kernels import kernel
-from chainlab.topk import mesh
+from chainlab.topk import limits, mesh
 from chainlab.topk.band import Band
 from chainlab.topk.grid import Grid, build_grid, build_mesh
-from chainlab.topk.laws import UNIFORM
 from chainlab.topk.scores import Scores
+from chainlab.topk.skyband import skyband
 
 UNRELATED, PRECEDES, DOMINATES = range(3)
 
@@ -29,7 +28,7 @@ class Contest(NamedTuple):
 
 def build_contest(scores: Scores, band: Band, depth: int) -> Contest:
     """The objects that fewer than `depth` others dominate."""
-    members = _uniform_front(scores, band.objects, depth)
+    members = skyband(scores, band, depth)
     grid = build_grid(scores, band, build_mesh(scores, band, members), members)
     density = grid.density.reshape(len(members), -1)
     under = np.exp(grid.log_cdf[:, 0, 0])
@@ -38,23 +37,11 @@ def build_contest(scores: Scores, band: Band, depth: int) -> Contest:
     height = mass @ np.linspace(0, 1, density.shape[1]) / np.maximum(total, 1e-300)
     order = np.lexsort([-total, -height.round(11)])
     kept = order[_front(density, under, order, depth)]
+    limits.check_table(len(kept) ** 2)
     relation = np.zeros((len(kept), len(kept)), dtype=np.int8)
     _relate_all(density, under, kept, relation)
     rows = (members[kept], grid.density[kept], grid.log_cdf[kept])
     return Contest(Grid(*rows, grid.log_all, grid.weight), relation)
-
-
-def _uniform_front(scores: Scores, objects: np.ndarray, depth: int) -> np.ndarray:
-    """`objects` less the intervals that `depth` others match or exceed at both ends."""
-    is_flat = scores.laws.kind[objects] <= UNIFORM
-    flat = objects[is_flat]
-    flat = flat[np.lexsort([-scores.lower[flat], -scores.upper[flat]])]
-    highest, kept = [-np.inf] * depth, []
-    for place, lower in enumerate(scores.lower[flat].tolist()):
-        if lower > highest[0]:
-            heapq.heapreplace(highest, lower)
-            kept.append(place)
-    return np.sort(np.concatenate([flat[kept], objects[~is_flat]]))
 
 
 @kernel

@@ -12,7 +12,7 @@ from chainlab.topk.laws import OTHER, UNIFORM
 from chainlab.topk.mesh import ABOVE, ORDER, WEIGHTS
 from chainlab.topk.scores import Scores
 
-_OBJECTS_A_CELL = 2.5  # expected; the eight-point rule then errs by about 1e-9
+_OBJECTS_A_CELL = 2.2  # expected; the eight-point rule then errs by about 1e-9
 _MASS_TOLERANCE = 1e-10
 _LOG_ZERO = -2000.0  # finite, so that a member's F can be taken out of the product again
 
@@ -32,7 +32,7 @@ def build_mesh(scores: Scores, band: Band, members: np.ndarray) -> np.ndarray:
     ends = mesh.at(np.array([band.floor, band.top]))
     kinks = tables.breakpoints(scores, members, band.floor, band.top)
     pending = mesh.between(np.vstack([ends, kinks]))
-    curved = band.objects[scores.laws.kind[band.objects] > UNIFORM]
+    curved = members[scores.laws.kind[members] > UNIFORM]
     in_band = -np.expm1(tables.log_cdf(scores, curved, ends[:1]))
     tolerance = _MASS_TOLERANCE * np.maximum(in_band, 1 / len(band.objects))
     # scipy sees only x, so a cell of a few floats is as fine as it gets.
@@ -44,7 +44,7 @@ def build_mesh(scores: Scores, band: Band, members: np.ndarray) -> np.ndarray:
         wanted = above[:, -1] <= band.count
         pending, cuts, halves = pending[wanted], cuts[wanted], -np.diff(above[wanted])
         crowding = halves.sum(axis=1)
-        if len(curved):  # a tail's scores bunch at one end of the cell
+        if (scores.laws.kind[band.objects] > UNIFORM).any():  # a tail's scores bunch at one end of the cell
             crowding *= (halves.max(axis=1) / (halves.min(axis=1) + 1e-9)).clip(1, 10) ** 2.5
         coarse = crowding > _OBJECTS_A_CELL
         coarse[~coarse] = _misses_mass(scores, curved, pending[~coarse], tolerance)
@@ -136,13 +136,15 @@ def grid_log_pr(grid: Grid, rows: np.ndarray) -> float:
         log_scale += descend(grid.density[rows[j]], above, above)
         if log_scale == -math.inf:
             return log_scale
+    log_rest = np.zeros(cells * ORDER)
+    for row in rows:
+        log_cdf = grid.log_cdf[row].reshape(-1)
+        for node in range(len(log_cdf)):
+            log_rest[node] -= log_cdf[node]
     total = 0.0
     for c in range(cells):
         for i in range(ORDER):
-            value = grid.density[rows[-1], c, i] * above[c, i]
-            if value > 0:
-                log_rest = grid.log_all[c, i]
-                for row in rows:
-                    log_rest -= grid.log_cdf[row, c, i]
-                total += value * grid.weight[c, i] * math.exp(log_rest)
+            value = grid.density[rows[-1], c, i] * above[c, i] * grid.weight[c, i]
+            if value != 0:
+                total += value * math.exp(grid.log_all[c, i] + log_rest[c * ORDER + i])
     return min(log_scale + math.log(total), 0.0) if total > 0 else -math.inf

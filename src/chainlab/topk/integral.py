@@ -13,7 +13,6 @@ import numpy as np
 
 from chainlab.errors import InputError
 from chainlab.topk import limits, mesh, tables
-from chainlab.topk.laws import BETA
 from chainlab.topk.scores import Scores
 
 _TOLERANCE = 1e-6  # on the sum of the cells' error estimates, which overstate the error
@@ -45,8 +44,6 @@ def log_probability(scores: Scores, sequence: Iterable[Hashable]) -> float:
 
 def _integrate(scores: Scores, sequence: np.ndarray) -> float:
     rest = np.delete(np.arange(len(scores)), sequence)
-    if (scores.laws.kind == BETA).any():  # votes repeat, and `totals` gains from equal neighbours
-        rest = rest[np.lexsort([scores.laws.first[rest], scores.laws.second[rest]])]
     cells = _first_mesh(scores, sequence, rest)
     if not len(cells):
         return -math.inf

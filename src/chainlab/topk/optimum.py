@@ -16,6 +16,7 @@ from chainlab.topk.band import sequence_band
 from chainlab.topk.bounds import Bounds, build_bounds
 from chainlab.topk.dominance import DOMINATES, Contest, build_contest
 from chainlab.topk.grid import grid_log_pr
+from chainlab.topk.guess import Found, good_sequence
 from chainlab.topk.integral import log_probability
 from chainlab.topk.scores import Scores
 from chainlab.topk.search import Search
@@ -25,7 +26,6 @@ _ROUNDING = 1e-6  # in log Pr: added to a bound, for the error of the integratio
 LOG_LEAK = math.log(1e-7)  # the share of an answer's Pr that may lie below the band
 _LOG_FAINTEST = math.log(1e-12)  # runners-up below this share of the best are not listed
 
-Found = tuple[float, tuple[int, ...]]  # log Pr, and rows of the grid
 
 
 @dataclass(frozen=True)
@@ -72,16 +72,17 @@ def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> li
     """The m most probable sequences, best first; fewer if the others have next to no chance."""
     k, m = scores.check_k(k), limits.check_count("m", m, limits.MAX_SEQUENCES)
     deadline = deadline_after(time_limit)
-    # How deep the band must go depends on the answer: guess, and search again if that fell short.
+    halfway = _share(0.5, deadline)
+    # How deep the band must go depends on the answer: guess, and go deeper if that falls short.
     log_leak = LOG_LEAK - k * math.log(min(5 * k, len(scores))) - math.log(m)
+    contest, guess, log_leak = _prepare(scores, k, m, log_leak, _share(0.3, deadline))
     while True:
-        contest = build_contest(scores, sequence_band(scores, k, log_leak), k + m - 1)
-        leaders, log_bound, nodes = _search(contest, k, m, deadline)
+        leaders, log_bound, nodes = _search(contest, guess, m, deadline)
         found, complete = _with_runners_up(contest, leaders, m, deadline)
         faintest = found[-1][0] if len(found) == m else found[0][0] + _LOG_FAINTEST
-        if log_leak <= faintest + LOG_LEAK or time.monotonic() > deadline:
+        if log_leak <= faintest + LOG_LEAK or time.monotonic() > halfway:
             break
-        log_leak = max(faintest + LOG_LEAK - 1, 2 * log_leak)
+        contest, guess, log_leak = _prepare(scores, k, m, faintest + LOG_LEAK - 1, halfway)
 
     solutions = []
     for rank, (value, rows) in enumerate(found):
@@ -96,13 +97,33 @@ def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> li
     return solutions
 
 
-def _search(contest: Contest, k: int, m: int, deadline: float) -> tuple[list[Found], float, int]:
+def _share(share: float, deadline: float) -> float:
+    """The clock's reading once this share of the remaining time has passed."""
+    now = time.monotonic()
+    return now + share * (deadline - now)
+
+
+def _prepare(
+    scores: Scores, k: int, m: int, log_leak: float, deadline: float
+) -> tuple[Contest, Found, float]:
+    """The contest and a good sequence, on a band that is deep enough for that sequence."""
+    contest = build_contest(scores, sequence_band(scores, k, log_leak), k + m - 1)
+    guess = good_sequence(contest, k, deadline)
+    # The best sequence is no worse than the guess, or than the mean of all sequences.
+    needed = LOG_LEAK + max(guess[0], -math.log(math.perm(len(scores), k))) - math.log(m)
+    if log_leak <= needed or time.monotonic() > deadline:
+        return contest, guess, log_leak
+    return _prepare(scores, k, m, needed - 1, deadline)
+
+
+def _search(
+    contest: Contest, guess: Found, m: int, deadline: float
+) -> tuple[list[Found], float, int]:
     """The m best sequences that respect the relations, a bound on all others, and the work."""
-    start = time.monotonic()
-    bounds = build_bounds(contest, k, start + (deadline - start) / 2)
-    best = [(grid_log_pr(contest.grid, np.arange(k)), tuple(range(k)))]
-    search = Search(contest, bounds, k, _threshold(best, m))
-    _collect(search, best, m, start + 0.75 * (deadline - start))
+    bounds = build_bounds(contest, guess[1], _share(0.6, deadline))
+    best = [guess]
+    search = Search(contest, bounds, len(guess[1]), _threshold(best, m))
+    _collect(search, best, m, _share(0.75, deadline))
     log_bound, nodes = search.log_bound, search.nodes
     if not search.finished:
         log_bound, more = _tighten(contest, bounds, best, m, log_bound, deadline)

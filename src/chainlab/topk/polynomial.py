@@ -19,6 +19,11 @@ _MAX_K = 30  # the number of nodes a piece, and the range of the coefficients, g
 _LOG_SMALLEST = -400.0
 _BLOCK = 64  # nodes between two looks at whether the rest of the integral matters
 _TINY = 1e-30
+# The largest z for which 1, 2, ... Gauss nodes integrate exp(z t) on [0, 1] to within 1e-7.
+_GAUSS_REACH = [
+    (1e-7 * (2 * n + 1) * math.factorial(2 * n) ** 3 / math.factorial(n) ** 4) ** (0.5 / n)
+    for n in range(1, 20)
+]
 
 
 class Pieces(NamedTuple):
@@ -52,14 +57,19 @@ def build_pieces(scores: Scores, k: int) -> Pieces | None:
         return None
     inside = inside[np.argsort(-upper[inside])]
     ends = np.unique(np.concatenate([lower[inside].clip(min=0), upper[inside], [0.0]]))
-    edges = np.array(_edges(lower[inside], upper[inside], np.ascontiguousarray(ends[::-1])))
-    # Among many end points the pieces are short, and few nodes will do.
-    t, gauss_weights = mesh.gauss(max(k // 2, 2) + (2 if len(ends) > 200 else 4))
-    widths = -np.diff(edges)[:, None]
-    nodes, gauss = (edges[:-1, None] - widths * t).ravel(), (widths * gauss_weights).ravel()
+    descending = np.ascontiguousarray(ends[::-1])
+    edges, slopes = np.array(_edges(lower[inside], upper[inside], descending)).T
+    orders = _orders(edges, slopes[1:], np.sort(np.append(lower[inside], 0.0)), k)
+    starts = np.append(0, np.cumsum(orders))
+    nodes, gauss = np.empty((2, starts[-1]))
+    for order in np.unique(orders).tolist():
+        chosen, (t, unit_weights) = np.flatnonzero(orders == order), mesh.gauss(order)
+        places = starts[chosen, None] + np.arange(order)
+        widths = (edges[chosen] - edges[chosen + 1])[:, None]
+        nodes[places], gauss[places] = edges[chosen, None] - widths * t, widths * unit_weights
     weights = gauss.copy()
     above_lower, above_upper = (
-        len(t) * np.searchsorted(-edges, -end).clip(max=len(widths)) for end in (lower, upper)
+        starts[np.searchsorted(-edges, -end).clip(max=len(orders))] for end in (lower, upper)
     )
     for o in inside:
         span = slice(above_upper[o], above_lower[o])
@@ -68,14 +78,25 @@ def build_pieces(scores: Scores, k: int) -> Pieces | None:
     return Pieces(lower, upper, highest, nodes, gauss, weights, above_lower, above_upper)
 
 
+def _orders(edges: np.ndarray, slopes: np.ndarray, lowers: np.ndarray, k: int) -> np.ndarray:
+    """How many Gauss nodes each piece needs, from how fast the integrand can change in it."""
+    tops, widths = edges[:-1], -np.diff(edges)
+    fall = np.append(0, np.cumsum(slopes * widths))
+    # A polynomial of degree k may have to rise from 0 before the product of F dies out.
+    dies_at = edges[np.searchsorted(fall, fall[:-1] + k).clip(max=len(widths))]
+    room = tops - np.maximum(dies_at, lowers[np.searchsorted(lowers, tops) - 1])
+    return np.searchsorted(_GAUSS_REACH, widths * (slopes + k / room)) + 1
+
+
 @kernel
-def _edges(lower: np.ndarray, upper: np.ndarray, ends: np.ndarray) -> list[float]:
-    """Descending `ends`, with more edges between them wherever the product of F falls fast."""
-    edges = [ends[0]]
+def _edges(lower: np.ndarray, upper: np.ndarray, ends: np.ndarray) -> list[tuple[float, float]]:
+    """Descending `ends`, with more edges between them wherever the product of F falls fast; with
+    each edge, the slope of the product's log at the edge before it."""
+    edges = [(ends[0], 0.0)]
     for i in range(1, len(ends)):
         x, end = ends[i - 1], ends[i]
         while x > end:
-            slope = 0.0  # of the log of the product
+            slope = 0.0
             for o in range(len(lower)):
                 if upper[o] < x:
                     break
@@ -85,7 +106,7 @@ def _edges(lower: np.ndarray, upper: np.ndarray, ends: np.ndarray) -> list[float
             # The steps shrink for ever towards a lower end, where the product is a polynomial.
             if x - end < 1e-3 * min(ends[i - 1] - end, 1 / slope) or x - end < 1e-12:
                 x = end
-            edges.append(x)
+            edges.append((x, slope))
     return edges
 
 

@@ -149,7 +149,8 @@ def _expand(
     """Bound each object that may stand in `slot`. In the last slot the bound is Pr itself."""
     cells, remaining = len(grid.weight), len(stack.sequence) - 1 - slot
     above, log_bound = stack.above[slot], stack.log_bound[slot]
-    weight, mass, log_prefix = np.empty(cells * ORDER), np.empty(cells), np.empty(len(bounds.later))
+    weight, mass = np.empty(cells * ORDER), np.empty(bounds.later.shape[3])
+    log_prefix = np.empty(len(bounds.later))
     for c in range(cells):
         for i in range(ORDER):
             value = above[c, i] * grid.weight[c, i]
@@ -169,11 +170,12 @@ def _expand(
             log_bound[o] = stack.log_scale[slot] + math.log(own)
         if log_bound[o] <= threshold or remaining == 0 or len(log_prefix) == 0:
             continue
+        mass.fill(0.0)
         for c in range(cells):
             value = 0.0
             for i in range(ORDER):
                 value += grid.density[o, c, i] * above[c, i] * WEIGHTS[i]
-            mass[c] = value
+            mass[bounds.stretch[c]] += value
         share = 0.0  # of the paper's bound
         for block in range(0, len(log_prefix), VIEWS):
             least = math.inf

@@ -12,7 +12,8 @@ LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 @kernel
 def normal_log_cdf(z: float) -> float:
     if z > 0:
-        return math.log1p(-0.5 * math.erfc(z / math.sqrt(2)))
+        above = 0.5 * math.erfc(z * math.sqrt(0.5))
+        return math.log1p(-above) if above > 1e-5 else -above * (1 + above * (0.5 + above / 3))
     if z > -35:
         return math.log(0.5 * math.erfc(-z / math.sqrt(2)))
     s = 1 / (z * z)  # erfc is about to underflow: the asymptotic series

@@ -6,7 +6,7 @@ import numpy as np
 
 from chainlab.kernels import kernel
 from chainlab.topk import foreign, mesh
-from chainlab.topk.laws import KNOWN, OTHER, UNIFORM, Laws, curved_log_cdf, curved_log_pdf
+from chainlab.topk.laws import BETA, KNOWN, OTHER, UNIFORM, Laws, curved_log_cdf, curved_log_pdf
 from chainlab.topk.scores import Scores
 
 _CHUNK = 2_000_000  # entries of a table that is only summed
@@ -62,31 +62,34 @@ def _add_totals(laws: Laws, objects: np.ndarray, points: np.ndarray, out: np.nda
     copies = 0
     for place, o in enumerate(objects):
         kind, lower, upper = laws.kind[o], laws.lower[o], laws.upper[o]
-        if kind <= UNIFORM:
-            for i in range(len(points)):
-                if points[i, 0] > upper:
-                    break
-                under, over = _flat_shares(lower, upper, points[i, 0], points[i, 1], points[i, 2])
-                product[i] *= under
-                out[1, i] += over
-                if 0 < product[i] < 1e-100:
+        a, b, peak = laws.first[o], laws.second[o], laws.log_peak[o]
+        copies += 1
+        if place + 1 < len(objects):  # equal neighbours are evaluated once
+            p = objects[place + 1]
+            same = laws.lower[p] == lower and laws.upper[p] == upper and laws.kind[p] == kind
+            if same and (kind <= UNIFORM or (laws.first[p] == a and laws.second[p] == b)):
+                continue
+        for i in range(len(points) if kind != OTHER else 0):
+            x, dx = points[i, 0], points[i, 1]
+            if x > upper:
+                break
+            if kind <= UNIFORM:
+                under, over = _flat_shares(lower, upper, x, dx, points[i, 2])
+                if copies > 1:
+                    out[0, i] += copies * math.log(under)
+                elif product[i] > 1e-100:
+                    product[i] *= under
+                elif product[i] > 0:
                     out[0, i] += math.log(product[i])
-                    product[i] = 1.0
-        elif kind != OTHER:
-            a, b, peak = laws.first[o], laws.second[o], laws.log_peak[o]
-            copies += 1
-            if place + 1 < len(objects):  # equal neighbours are evaluated once
-                p = objects[place + 1]
-                same = laws.kind[p] == kind and laws.first[p] == a and laws.second[p] == b
-                if same and laws.lower[p] == lower and laws.upper[p] == upper:
-                    continue
-            for i in range(len(points)):
-                log_f = curved_log_cdf(kind, lower, upper, a, b, peak, points[i, 0], points[i, 1])
-                if log_f > -1e-18:
+                    product[i] = under
+            else:
+                log_under = curved_log_cdf(kind, lower, upper, a, b, peak, x, dx)
+                if log_under > -1e-17:
                     break
-                out[0, i] += copies * log_f
-                out[1, i] -= copies * math.expm1(log_f)
-            copies = 0
+                out[0, i] += copies * log_under
+                over = -log_under if log_under > -1e-4 else -math.expm1(log_under)
+            out[1, i] += copies * over
+        copies = 0
     for i in range(len(points)):
         out[0, i] += math.log(product[i])
 
@@ -120,10 +123,13 @@ def log_density(scores: Scores, objects: np.ndarray, cells: np.ndarray) -> np.nd
 
 
 def totals(scores: Scores, objects: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """At ascending points: log Pr(all the objects are below), and how many are expected above."""
+    """At ascending points: log Pr(all the objects are below), and about how many are above."""
     flat = np.ascontiguousarray(points).reshape(-1, 3)
     sums = np.zeros((2, len(flat)))
-    _add_totals(scores.laws, objects, flat, sums)
+    laws = scores.laws
+    if len(flat) > 1 and (laws.kind[objects] == BETA).any():  # vote counts repeat
+        objects = objects[np.lexsort([laws.first[objects], laws.second[objects]])]
+    _add_totals(laws, objects, flat, sums)
     for family, _, rows in foreign.among(scores.families, objects):
         for chunk in chunks(rows, len(flat)):
             table = family.log_cdf(chunk, flat[:, 0])
