@@ -2,7 +2,6 @@
 
 import dataclasses
 import importlib
-import os
 import resource
 import subprocess
 import sys
@@ -60,13 +59,22 @@ def best(work: Callable[[], object], repeat: int = 3) -> float:
     return min(times)
 
 
+# A child's peak memory starts from its parent's, so a bare interpreter does the starting.
+_STARTER = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
+
+
 def command(arguments: Sequence[object], **options: Any) -> tuple[float, float]:
     """Run a program; return its seconds and the peak MB of its largest process."""
-    start = time.perf_counter()
     words = [str(argument) for argument in arguments]
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)
-    messages = process.stderr.read() if process.stderr else b""
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{words} failed:\n{messages.decode()[-3000:]}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    starter = [sys.executable, "-S", "-c", _STARTER]
+    done = subprocess.run([*starter, *words], capture_output=True, text=True, **options)
+    if done.returncode:
+        raise RuntimeError(f"{words} failed:\n{done.stderr[-3000:]}")
+    seconds, peak_mb = map(float, done.stdout.split())
+    return seconds, peak_mb

@@ -16,6 +16,7 @@ import llvmlite.binding as llvm
 import numba
 import platformdirs
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 
 @functools.cache
@@ -42,6 +43,15 @@ class _Implementation(caching.CompileResultCacheImpl):
 
 class _Cache(caching.FunctionCache):
     _impl_class = _Implementation
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first import its whole compiler and scipy.linalg, a third of a short job's
+        # time. Compiled code needs only the symbols of the runtime and of `hash`.
+        import numba.cpython.hashing  # noqa: F401
+
+        rtsys.initialize(target_context)
+        with contextlib.suppress(OSError):
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         from filelock import FileLock

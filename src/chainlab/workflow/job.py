@@ -4,12 +4,13 @@ import atexit
 import gc
 import os
 import platform
-import resource
+import re
 import sys
 import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from chainlab.errors import InputError
@@ -29,7 +30,9 @@ class Job:
 
 def run(main: Callable[[Job], None], snakemake: Any) -> None:
     """Call `main` with its output going to the job's log, which ends with why it failed."""
-    atexit.register(gc.freeze)  # spares the last collection, a third of a short job's time
+    # Collecting among the libraries' objects, on import and at exit, is much of a short job.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     console = os.fdopen(os.dup(2), "w", buffering=1)
     log = os.open(snakemake.log[0], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
     os.dup2(log, 1)
@@ -49,6 +52,11 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
     except Exception:
         tell(traceback.format_exc())
         sys.exit(1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    peak /= 1024 if sys.platform == "darwin" else 1
-    print(f"Done: {time.process_time():.2f} s of CPU, {peak:.0f} MB at peak")
+    print(f"Done: {time.process_time():.2f} s of CPU{_peak_memory()}")
+
+
+def _peak_memory() -> str:
+    """On Linux only. getrusage would count the memory of the Snakemake that started the job."""
+    status = Path("/proc/self/status")
+    found = status.exists() and re.search(r"VmHWM:\s*(\d+)", status.read_text())
+    return f", {int(found[1]) / 1024:.0f} MB at peak" if found else ""
