@@ -121,15 +121,13 @@ def _sample(ctx: typer.Context, scores: "Scores", k: int, method: str) -> dict[s
     from chainlab import topk as study
 
     run = study.sample(scores, k, method=method, **options.given(ctx, *_SAMPLER_SETTINGS))
-    # An estimator's best value is a lucky one, so it is shown beside the true one.
-    log_probability = study.log_probability(scores, run.sequence)
     return {
         "sequence": run.sequence,
-        "probability": math.exp(log_probability),
+        "probability": run.probability,
         "optimal": False,
         "upper_bound": 1.0,
-        "log_probability": log_probability,
-        "reported": run.probability,
+        "log_probability": study.log_probability(scores, run.sequence),
+        "reported": run.reported,
         "rhat": run.rhat,
     }
 

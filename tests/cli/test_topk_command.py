@@ -1,0 +1,71 @@
+from pathlib import Path
+
+import pytest
+
+# a beats b with probability 7/8, and both always beat c.
+SCORES = "id,label,lower,upper\na,Inn,2,4\nb,Inn,1,3\n007,Hut,0,0\n"
+
+
+@pytest.fixture
+def topk(chainlab):
+    Path("s.csv").write_text(SCORES)
+    return lambda *arguments, **expected: chainlab("topk", "s.csv", *arguments, **expected)
+
+
+def chances(result):
+    return {row["id"]: row["probability"] for row in result["in_top_k"]}
+
+
+def test_json_has_the_proved_ranking_and_each_objects_chance(topk):
+    result = topk("-k", 1, "--json").json
+    assert (result["sequence"], result["labels"], result["optimal"]) == (["a"], ["Inn"], True)
+    assert result["probability"] == pytest.approx(7 / 8)
+    assert result["upper_bound"] == pytest.approx(7 / 8, rel=1e-4)
+    assert chances(result) == pytest.approx({"a": 7 / 8, "b": 1 / 8})
+
+
+def test_lowest_ranks_from_the_bottom(topk):
+    result = topk("-k", 2, "--lowest", "--json").json
+    assert result["sequence"] == ["007", "b"]
+    assert chances(result) == pytest.approx({"007": 1, "b": 7 / 8, "a": 1 / 8})
+
+
+def test_runners_up_and_the_best_set(topk):
+    result = topk("-k", 2, "-m", 2, "--best-set", "--json").json
+    (second,) = result["runners_up"]
+    assert (second["sequence"], second["probability"]) == (["b", "a"], pytest.approx(1 / 8))
+    assert set(result["best_set"]["members"]) == {"a", "b"}
+    assert result["best_set"]["probability"] == pytest.approx(1)
+    shown = topk("-k", 2, "-m", 2, "--best-set").out
+    assert "probability 0.875, proved" in shown and "b, a" in shown
+
+
+def test_a_samplers_answer_gets_its_true_probability_and_no_proof(topk):
+    settings = ["--method", "swap", "--steps", 50, "--estimator", "equation5", "--samples", 99]
+    result = topk("-k", 2, *settings, "--json").json
+    assert (result["sequence"], result["optimal"]) == (["a", "b"], False)
+    assert result["probability"] == pytest.approx(7 / 8) != result["reported"]
+    assert "Best found" in topk("-k", 2, *settings).out
+
+
+def test_the_default_k_fits_a_short_table(topk):
+    assert topk("--json").json["sequence"] == ["a", "b", "007"]
+
+
+def test_repeated_labels_can_be_drawn(topk):
+    topk("-k", 2, "--plot", "ranks.svg")
+    assert "a: Inn" in Path("ranks.svg").read_text()
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    ("file", "columns", "winner"),
+    [
+        ("books.csv", "id=book_id,label=title,stars=ratings_*", "The Complete Calvin and Hobbes"),
+        ("college-majors.csv", "id=Major,lower=P25th,upper=P75th", "PETROLEUM ENGINEERING"),
+    ],
+)
+def test_real_tables_are_ranked_as_they_are(chainlab, shared, file, columns, winner):
+    result = chainlab("topk", shared / "data/scores" / file, "--columns", columns, "--json").json
+    assert result["optimal"] and result.get("labels", result["sequence"])[0] == winner
+    assert sum(chances(result).values()) == pytest.approx(5)
