@@ -9,7 +9,7 @@ from scipy import stats
 from chainlab import topk
 from chainlab.datasets.synthetic.scores import intervals
 from chainlab.topk.convergence import RunningRhat
-from chainlab.topk.estimators import build_sampled, equation5
+from chainlab.topk.estimators import _depth_of, build_sampled, equation5
 from chainlab.topk.sampling import Chains, build_target
 from chainlab.topk.tails import draw_above
 
@@ -42,6 +42,19 @@ def test_equation_5_has_the_distribution_of_the_published_estimator(places, samp
     sequence = np.argsort(-upper)[places]
     drawn = ours(topk.Scores.uniform(lower, upper), sequence, samples, 3000)
     assert stats.ks_2samp(drawn, as_published(lower, upper, sequence, samples, 3000)).pvalue > 1e-3
+
+
+@pytest.mark.parametrize(("shift", "scale"), [(0, 1), (0, 1e-100), (1e6, 1e5)])
+def test_equation_5_is_unbiased_at_any_scale(shift, scale):
+    lower, upper = shift + scale * np.array([[0, 0, 0, 0, 0.5], [1, 1, 1, 1, 1]])
+    scores = topk.Scores.uniform([*lower, lower[0]], [*upper, shift + scale * 0.6])
+    drawn = ours(scores, range(5), 3000, 10_000)
+    assert stats.ttest_1samp(drawn, topk.probability(scores, range(5))).pvalue > 1e-3
+
+
+def test_each_sample_is_placed_exactly_even_after_a_step_past_the_pieces_end():
+    fifth_power = np.eye(6)
+    assert _depth_of(fifth_power, 5, 0.5, 0.1) == pytest.approx(0.5**0.2, rel=1e-9)
 
 
 def test_equation_5_is_unbiased_at_the_papers_size():

@@ -80,7 +80,7 @@ def _sum_from_the_top(
 
     A sample is ordered and has x_k above x with chance A_k(x), so those x_k are A_k's inverse at
     the rising order statistics of S uniform numbers. Between the sequence's end points, A_k is a
-    polynomial in the distance below the piece's top.
+    polynomial in the depth, which runs from 0 at a piece's top to 1 at its bottom.
     """
     k, chance = len(sequence), sampled.polynomials
     for j in range(k + 1):
@@ -89,19 +89,20 @@ def _sum_from_the_top(
     level = -math.expm1(-rng.standard_exponential() / left)
     while top > laws.lower[sequence[k - 1]]:
         bottom = _next_piece(laws.lower, laws.upper, sequence, top, chance)
-        end, depth = _horner(chance, k, top - bottom)[0], top - bottom
+        end, depth = _horner(chance, k, 1.0)[0], 1.0
         while level < end:
-            depth = _depth_of(chance, k, level, depth, top - bottom)
-            while reaching < len(sampled.objects) and sampled.upper[reaching] > top - depth:
+            depth = _depth_of(chance, k, level, depth)
+            x = top - depth * (top - bottom)
+            while reaching < len(sampled.objects) and sampled.upper[reaching] > x:
                 reaching += _LANES
-            weight = _all_below(sampled.upper, sampled.slope, reaching, top - depth)
+            weight = _all_below(sampled.upper, sampled.slope, reaching, x)
             total += weight
             left -= 1
             if weight * left <= TOLERANCE * total:
                 return total
             level -= (1 - level) * math.expm1(-rng.standard_exponential() / left)
         for j in range(1, k + 1):
-            chance[j, 0] = _horner(chance, j, top - bottom)[0]
+            chance[j, 0] = _horner(chance, j, 1.0)[0]
         top = bottom
     return total
 
@@ -110,15 +111,16 @@ def _sum_from_the_top(
 def _next_piece(
     lower: np.ndarray, upper: np.ndarray, sequence: np.ndarray, top: float, chance: np.ndarray
 ) -> float:
-    """Extend each A_j from its value at `top` to a polynomial; return where that ends."""
+    """Extend each A_j from its value at `top` to a polynomial; return the piece's lower end."""
     bottom = -math.inf
+    for o in sequence:
+        if lower[o] < top:
+            bottom = max(bottom, upper[o] if upper[o] < top else lower[o])
     for j in range(1, len(sequence) + 1):
         low, high = lower[sequence[j - 1]], upper[sequence[j - 1]]
-        density = 1 / (high - low) if low < top <= high else 0.0
+        mass = (top - bottom) / (high - low) if low < top <= high else 0.0
         for power in range(1, j + 1):
-            chance[j, power] = density * chance[j - 1, power - 1] / power
-        if low < top:
-            bottom = max(bottom, high if high < top else low)
+            chance[j, power] = mass * chance[j - 1, power - 1] / power
     return bottom
 
 
@@ -133,13 +135,13 @@ def _horner(chance: np.ndarray, j: int, depth: float) -> tuple[float, float]:
 
 
 @inner
-def _depth_of(chance: np.ndarray, k: int, level: float, depth: float, length: float) -> float:
+def _depth_of(chance: np.ndarray, k: int, level: float, depth: float) -> float:
     """Where A_k reaches `level`. No coefficient is negative, so Newton's method cannot fail."""
     while True:
         value, derivative = _horner(chance, k, depth)
         step = (level - value) / derivative
-        depth = min(depth + step, length)
-        if depth == length or not abs(step) > 1e-5 * depth:
+        depth = min(depth + step, 1.0)
+        if not abs(step) > 1e-5 * depth:
             return depth
 
 
