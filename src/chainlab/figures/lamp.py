@@ -1,5 +1,6 @@
 """The figures of the LAMP study."""
 
+import itertools
 from typing import Any
 
 import pandas as pd
@@ -15,29 +16,32 @@ MODELS = (
 )
 LAGS = ("decaying weights", "equal weights", "growing weights", "first-order chain")
 MARKERS = dict(zip(MODELS, "osD^vx", strict=False))
-HEADROOM = 4  # the naive n-gram leaves the panel at this multiple of the next worst model
+NAIVE = "Naive n-gram"
 
 
 def perplexity(table: pd.DataFrame) -> Figure:
+    """A row for each data set. The naive n-gram dwarfs the rest, so they get a second panel."""
     colours = theme.colours(MODELS, table["model"])
-    figure, panels = theme.panels(table["dataset"].nunique(), columns=2, size=(4.2, 3.2))
-    for axes, (dataset, rows) in zip(panels, table.groupby("dataset", sort=False), strict=True):
+    views = {"": table}
+    if NAIVE in set(table["model"]) and table["model"].nunique() > 1:
+        views[", closer"] = table[table["model"] != NAIVE]
+    datasets = table["dataset"].unique()
+    figure, panels = theme.panels(len(datasets) * len(views), columns=2, size=(4.4, 2.7))
+    for axes, (dataset, view) in zip(panels, itertools.product(datasets, views), strict=True):
+        rows = views[view][views[view]["dataset"] == dataset]
         for model, line in rows.groupby("model", sort=False):
             if line["curve"].all():
                 _curve(axes, line["order"], line["perplexity"], line["sd"], model, colours[model])
             else:
                 level = line["perplexity"].item()
                 axes.axhline(level, color=colours[model], linestyle="--", lw=1.2, label=model)
-        axes.set(title=dataset, xlabel="order", ylabel="perplexity", yscale="log")
+        axes.set(title=dataset + view, xlabel="order", ylabel="perplexity", yscale="log")
         _whole_ticks(axes)
-        lowest = rows["perplexity"].min()
-        ceiling = HEADROOM * rows.loc[rows["model"] != "Naive n-gram", "perplexity"].max()
-        highest = min(rows["perplexity"].max(), ceiling)
-        axes.set_ylim(lowest / 1.1, highest * 1.1)
-        if 2 < highest / lowest < 200:
-            axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
-            axes.yaxis.set_major_formatter("{x:,.0f}")
-            axes.yaxis.set_minor_formatter(ticker.NullFormatter())
+        span = rows["perplexity"].max() / rows["perplexity"].min()
+        rounded = ticker.LogLocator(subs=(1, 2, 5) if span < 200 else (1,))
+        axes.yaxis.set_major_locator(ticker.MaxNLocator(5) if span < 6 else rounded)
+        axes.yaxis.set_major_formatter("{x:,g}")
+        axes.yaxis.set_minor_locator(ticker.NullLocator())
     theme.legend(figure)
     return figure
 

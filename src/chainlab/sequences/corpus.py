@@ -110,8 +110,12 @@ def as_lists(trails: Trails) -> list[Sequence[Label]]:
 
 def distinct_labels(trails: list[Sequence[Label]]) -> list[Label]:
     """The labels in order of first appearance, as plain strings and integers."""
+    try:
+        distinct = dict.fromkeys(itertools.chain.from_iterable(trails))
+    except TypeError as error:
+        raise InputError(f"Items must be strings or integers: {error}.") from error
     labels: list[Label] = []
-    for label in dict.fromkeys(itertools.chain.from_iterable(trails)):
+    for label in distinct:
         if isinstance(label, str):
             labels.append(str(label))
         elif isinstance(label, numbers.Integral):

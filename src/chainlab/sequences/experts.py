@@ -1,4 +1,7 @@
-"""The distributions that `Blend` mixes, and the cues it weighs them by."""
+"""The distributions that `Blend` mixes, and the cues it weighs them by.
+
+A saved gate has a weight for each expert and cue here. Changing them changes the file format.
+"""
 
 import numpy as np
 
@@ -9,7 +12,7 @@ from chainlab.sequences.matrix import Matrix
 from chainlab.sequences.recency import bucket_of_lags
 from chainlab.sequences.storage import State
 
-MEMORY = 4096
+MEMORY = 4096  # the longest lag that can be repeated
 FIRST = 2**30  # a lag that always reaches the trail's first item
 SKIPS = [(1, FIRST), (1, 3), (2, 3)]  # the lags of further Kneser-Ney contexts
 # Lag of the cue, items that must match, first and last offset of the voters, fading.
@@ -28,8 +31,8 @@ ECHOES = [
     (2, 1, 2, 2, 0.8),
     (2, 1, -6, 6, 0.9),
 ]
-TOPIC_RATES = (0.3, 0.02)
-RECORD_RATES = (1.0, 0.2, 0.02)
+TOPIC_RATES = (0.3, 0.02)  # of running means of the items' classes
+RECORD_RATES = (1.0, 0.2, 0.02)  # of running means of each expert's success
 
 
 def learn(corpus: Corpus, order: int, seed: int) -> State:

@@ -1,11 +1,9 @@
-"""Names and bounds of the models' settings. Light, so that a config can be checked quickly."""
+"""Bounds of the models' settings. Light, so that a config can be checked quickly."""
 
 import numbers
 from collections.abc import Sequence
 
 from chainlab.errors import InputError, nearest
-
-MODEL_NAMES = ("lamp", "first_order", "ngram", "kneser_ney", "recency", "lstm", "blend")
 
 MAX_ORDER = 256
 MAX_NGRAM_ORDER = 32

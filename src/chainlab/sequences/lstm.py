@@ -7,7 +7,7 @@ import numpy as np
 
 from chainlab.sequences import limits, storage
 from chainlab.sequences.corpus import Array, Corpus
-from chainlab.sequences.model import Model, Scorer
+from chainlab.sequences.model import Model, Scorer, draw_known, every_item
 from chainlab.sequences.storage import State
 
 ROWS = 256  # of the softmax at a time, which then stays in the processor's cache
@@ -52,3 +52,12 @@ class Lstm(Model):
             )
 
         return score
+
+    def _walk(self, length: int, rng: np.random.Generator) -> Array:
+        from chainlab.sequences import network
+
+        weights, trail = storage.part("network", self._state), super()._walk(1, rng).tolist()
+        read, everything = network.reader(weights), every_item(1, len(self._numbers) + 1)
+        while len(trail) < length:
+            trail.append(draw_known(network.chances(weights, read(trail[-1]), everything)[0], rng))
+        return np.array(trail[:length], np.int32)

@@ -30,6 +30,7 @@ Scorer = Callable[[Array, Array], Array]
 """Takes q positions and q x m items; gives each item's probability at its row's position."""
 
 BATCH = 100_000  # items prepared, or probabilities asked for, at a time
+SAMPLING_REACH = 512  # items; keeps sampling linear, and only Blend could look further back
 
 
 @dataclasses.dataclass(eq=False)
@@ -181,8 +182,7 @@ class Model(abc.ABC):
     def _walk(self, length: int, rng: np.random.Generator) -> Array:
         trail = np.empty(length, np.int32)
         for step in range(length):
-            known = self._next(trail[:step])[:-1]
-            trail[step] = rng.choice(len(known), p=known / known.sum())
+            trail[step] = draw_known(self._next(trail[max(step - SAMPLING_REACH, 0) : step]), rng)
         return trail
 
     def _ranks(self, corpus: Corpus, positions: Array, allowed: Array) -> list[int]:
@@ -203,6 +203,11 @@ class Model(abc.ABC):
 def every_item(rows: int, size: int) -> Array:
     """The items that ask a scorer for whole distributions."""
     return np.tile(np.arange(size, dtype=np.int32), (rows, 1))
+
+
+def draw_known(chances: Array, rng: np.random.Generator) -> int:
+    """A random item other than the unknown one."""
+    return int(rng.choice(len(chances) - 1, p=chances[:-1] / chances[:-1].sum()))
 
 
 def _require_transitions(corpus: Corpus, purpose: str) -> None:

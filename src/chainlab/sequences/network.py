@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import jax
@@ -76,6 +76,19 @@ def outputs(state: State, corpus: Corpus) -> Array:
             memory, part = _read(weights, memory, items[:, window].T, depth[:, window].T)
             parts.append(np.asarray(part))
     return np.concatenate(parts).swapaxes(0, 1)[used]
+
+
+def reader(state: State) -> Callable[[int], Array]:
+    """A function that takes a trail's items one by one and gives the output after each."""
+    weights = jax.device_put(state, find_device("cpu"))
+    memory = _blank(1, len(state["gates"]) // 2)
+
+    def read(item: int) -> Array:
+        nonlocal memory
+        memory, output = _read(weights, memory, np.full((1, 1), item), np.ones((1, 1)))
+        return np.asarray(output)[0]
+
+    return read
 
 
 def chances(state: State, outputs: Array, targets: Array) -> Array:

@@ -48,7 +48,8 @@ def count_levels(columns: Iterable[Array], targets: Array, size: int) -> list[Le
 
 def kneser_ney(columns: Iterable[Array], targets: Array, size: int) -> State:
     """Tables in which a shorter gram counts once for each longer gram that extends it."""
-    levels, state = count_levels(columns, targets, size), {}
+    levels = count_levels(columns, targets, size)
+    state: State = {}
     for number, level in enumerate(levels):
         counts = level.counts
         for longer in levels[number + 1 : number + 2]:
@@ -156,7 +157,8 @@ class NGram(Model):
         return (corpus.lagged(positions, lag) for lag in range(1, self.order + 1))
 
     def _learn(self, corpus: Corpus) -> State:
-        columns, state = self._context(corpus, corpus.events), {}
+        columns = self._context(corpus, corpus.events)
+        state: State = {}
         levels = count_levels(columns, corpus.items[corpus.events], corpus.size)
         for number, level in enumerate(levels):
             state |= _tables(number, level, level.counts, np.zeros(len(level.grams)), corpus.size)

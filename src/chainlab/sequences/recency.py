@@ -16,8 +16,8 @@ FITTED_EVENTS = 100_000  # plenty for a dozen weights
 
 def bucket_of_lags(longest: int) -> Array:
     """A bucket for each lag from 1: 1, 2, 3 and 4 have their own, then there are two an octave."""
-    lags = np.arange(1, longest + 1)
-    return np.unique(np.ceil(2 * np.log2(lags)), return_inverse=True)[1]
+    skipped = np.maximum(np.arange(longest), 0.5)
+    return np.unique(np.floor(2 * np.log2(skipped)), return_inverse=True)[1]
 
 
 @dataclasses.dataclass(eq=False)

@@ -1,5 +1,6 @@
 """The model file: a zip of .npy arrays, one of which is a JSON header. It holds no pickles."""
 
+import io
 import json
 import os
 import zipfile
@@ -17,6 +18,16 @@ VERSION = 1
 
 State = dict[str, Array]
 
+_UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    KeyError,
+    TypeError,
+    ValueError,
+)
+
 
 def write(path: str | os.PathLike[str], header: dict[str, Any], state: State) -> None:
     text = json.dumps({"format": FORMAT, "version": VERSION, **header}, default=np.generic.item)
@@ -29,14 +40,14 @@ def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], State]:
     try:
         with zipfile.ZipFile(path) as archive:
             state = {
-                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
                 for name in archive.namelist()
             }
         header = json.loads(state.pop("header").tobytes())
         ours, version = header["format"] == FORMAT, int(header["version"])
     except OSError as error:
         raise InputError(f"{path}: cannot read the model: {error.strerror}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+    except _UNREADABLE as error:
         raise damaged(path) from error
     if not ours:
         raise damaged(path)

@@ -241,7 +241,7 @@ def _on_data(config: Any) -> list[Exhibit]:
             "lstm_timing",
             "LAMP against the LSTM, with training times",
             "Times include loading or compiling each model's code. Published figures are for the "
-            "authors' own data, vocabulary and LSTM, so only their order compares with ours.",
+            "authors' own data, vocabulary and LSTM, so only their ranking compares with ours.",
             at_order,
             names,
             'Slides, "Comparison with LSTMs"',
