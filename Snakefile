@@ -12,13 +12,9 @@ configfile: Path(workflow.basedir, "config.yaml")
 
 include: "rules/common.smk"
 include: "rules/data.smk"
-
-
-for study in STUDIES:
-
-    include: f"rules/{study}.smk"
-
-
+include: "rules/topk.smk"
+include: "rules/lamp.smk"
+include: "rules/inversion.smk"
 include: "rules/report.smk"
 
 

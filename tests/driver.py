@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -12,6 +14,48 @@ import yaml
 
 CHECKOUT = Path(__file__).parents[1]
 CACHE = os.environ.get("CHAINLAB_CACHE") or platformdirs.user_cache_dir("chainlab")
+
+# A few jobs of every kind, on top of the quick preset.
+SMALL = {
+    "topk": {"samplers": ["swap", "resample_all"], "seeds": [0], "steps": 500},
+    "lamp": {"models": ["lamp", "kneser_ney", "lstm_short"], "orders": [3]},
+    "inversion": {"datasets": ["wiki-like"], "methods": ["popularity", "inversion"]},
+}
+
+
+def copy_checkout(folder):
+    """A git repository of the checkout's code, which a test may edit."""
+    names = ["src", "rules", "scripts", "envs", "presets", "profiles"]
+    for name in names:
+        shutil.copytree(
+            CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for name in [
+        "Snakefile",
+        "config.yaml",
+        "pyproject.toml",
+        "README.md",
+        "LICENSE",
+        ".gitignore",
+    ]:
+        shutil.copy(CHECKOUT / name, folder)
+    git(folder, "init")
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "Copy")
+    return folder
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
 
 
 class Project:
@@ -46,6 +90,18 @@ class Project:
         )
         assert (done.returncode == 0) == succeeds, done.stdout[-6000:]
         return done.stdout
+
+    def start(self, *arguments, presets=()):
+        """Start a run in a process group of its own, logging to run.log."""
+        with (self.folder / "run.log").open("w") as log:
+            return subprocess.Popen(
+                self.command(*arguments, presets=presets),
+                cwd=self.folder,
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
 
     def planned(self, *arguments, presets=()):
         """How many jobs of each rule would run, leaving out the targets, which do no work."""

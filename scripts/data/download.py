@@ -11,6 +11,8 @@ def main(job: Job) -> None:
     for terms in job.settings["terms"]:
         job.tell(terms)
     receipt = Path(job.output.receipt)
+    # Also keeps Snakemake from removing the folder in which a user may have to put the file.
+    receipt.with_name("TERMS.txt").write_text("\n".join(job.settings["terms"]), encoding="utf-8")
     facts = download.fetch(folder=receipt.parent, **job.settings["source"])
     receipt.write_text(json.dumps(facts, indent=2))
 

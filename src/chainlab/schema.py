@@ -1,10 +1,18 @@
 """Checking settings against a pydantic model, with errors that name the key and the cure."""
 
+import re
 import typing
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from chainlab.errors import InputError, nearest
 
@@ -18,6 +26,16 @@ class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _read_exponent(cls, value: object, info: ValidationInfo) -> object:
+        """YAML leaves 1e6 as text, and pydantic reads that as a float but not as an int."""
+        if isinstance(value, str) and re.fullmatch(r"\d+(\.\d*)?[eE]\+?\d+", value):
+            field = cls.model_fields.get(str(info.field_name))
+            if field and int in _parts(field.annotation):
+                return float(value)
+        return value
 
 
 def _safe(name: str) -> str:
@@ -42,17 +60,17 @@ Name = Annotated[str, AfterValidator(_safe)]
 Distinct = Annotated[list[Item], AfterValidator(_distinct)]
 
 
-def _models(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
+def _parts(annotation: Any) -> Iterator[Any]:
+    yield annotation
     for argument in typing.get_args(annotation):
-        yield from _models(argument)
+        yield from _parts(argument)
 
 
 def _keys_beside(model: type[BaseModel], location: tuple[Any, ...]) -> list[str]:
     for key in location[:-1]:
         if key in model.model_fields:
-            model = next(_models(model.model_fields[key].annotation), model)
+            parts = _parts(model.model_fields[key].annotation)
+            model = next((part for part in parts if hasattr(part, "model_fields")), model)
     return list(model.model_fields)
 
 

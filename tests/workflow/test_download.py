@@ -108,7 +108,6 @@ def test_the_workflow_prints_terms_and_takes_a_file_placed_by_hand(tmp_path):
     assert "For research only." in output
     assert f"{url}: the server cannot be reached" in output
     place = Path(output.partition("save it as ")[2].partition(" and run again")[0])
-    place.parent.mkdir(exist_ok=True)
     place.write_bytes(TEXT)
     project.run("results/data/trails/far.parquet")
     assert json.loads(place.with_name("receipt.json").read_text())["sha256"] == SHA256

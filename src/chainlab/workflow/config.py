@@ -1,37 +1,29 @@
 """The schema of config.yaml. Defaults live in that file, not here."""
 
-import importlib
 from collections.abc import Mapping
-from importlib.util import find_spec
+from types import ModuleType
 from typing import Any, Literal
-
-from pydantic import create_model
 
 from chainlab.datasets.catalogue import Entry, check_entry
 from chainlab.errors import InputError, nearest
 from chainlab.schema import Distinct, Name, Section, check
+from chainlab.workflow.studies import inversion, lamp, topk
 
-STUDIES = {
-    name: importlib.import_module(f"chainlab.workflow.studies.{name}")
-    for name in ("topk", "lamp", "inversion")
-    if find_spec(f"chainlab.workflow.studies.{name}")
-}
-
-_sections: dict[str, Any] = {name: (study.Settings, ...) for name, study in STUDIES.items()}
+STUDIES: dict[str, ModuleType] = {"topk": topk, "lamp": lamp, "inversion": inversion}
 
 
-class _Common(Section):
+class Config(Section):
     version: Literal[1, "1"]
     studies: Distinct[Literal["topk", "lamp", "inversion"]]
+    topk: topk.Settings
+    lamp: lamp.Settings
+    inversion: inversion.Settings
     datasets: dict[Name, Entry]
 
 
-Config = create_model("Config", __base__=_Common, **_sections)
-
-
-def load(values: Mapping[str, Any]) -> Any:
+def load(values: Mapping[str, Any]) -> Config:
     """The checked config. Raises InputError, naming the key, before any job starts."""
-    config: Any = check(Config, values)
+    config = check(Config, values)
     for name, entry in config.datasets.items():
         check_entry(name, entry)
     for study in STUDIES:
@@ -55,7 +47,7 @@ def load(values: Mapping[str, Any]) -> Any:
     return config
 
 
-def active(config: Any) -> dict[str, list[str]]:
+def active(config: Config) -> dict[str, list[str]]:
     """The studies to run, each with the data sets it uses. One with no data set is off."""
     used = {s: STUDIES[s].datasets(getattr(config, s)) for s in STUDIES if s in config.studies}
     return {study: list(dict.fromkeys(names)) for study, names in used.items() if names}
