@@ -51,7 +51,7 @@ def test_labels_are_exact_in_json_and_only_text_in_a_terminal_or_a_figure(chainl
     Path("t.txt").write_text(" ".join(labels * 3), encoding="utf-8")
     chainlab("fit", "t.txt", "-o", "m")
     assert {row["item"] for row in chainlab("predict", "m", "--json").json["next"]} == set(labels)
-    shown = chainlab("predict", "m", "--plot", "next.png").out
+    shown = chainlab("predict", "m", r"$\frac$", "--plot", "next.png").out
     assert all(label.replace("\x1b", r"\x1b") in shown for label in labels)
     assert "\x1b" not in shown
 

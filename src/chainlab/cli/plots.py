@@ -28,7 +28,10 @@ def drawing(draw: Callable[[], "Figure"], title: str) -> Writer:
         with working("Drawing"), warnings.catch_warnings(record=True) as caught:
             from chainlab.figures import theme
 
-            theme.save(draw(), path, title=textwrap.shorten(printable(title), 150))
+            figure = draw()
+            # matplotlib's own wrapping would parse "$" as mathtext.
+            figure.suptitle(textwrap.fill(printable(title), 55, max_lines=2))
+            theme.save(figure, path)
         if any("missing from font" in str(warning.message) for warning in caught):
             warnings.warn("No installed font has all the labels' characters.", stacklevel=1)
 
