@@ -6,7 +6,7 @@ so given the pieces that the scores fall in, counting orders gives the probabili
 
 import itertools
 from fractions import Fraction
-from math import factorial
+from math import factorial, fsum, log
 
 from hypothesis import strategies as st
 
@@ -69,3 +69,34 @@ def small_cases(draw, most=6, known=True):
     rows = draw(st.lists(st.tuples(st.integers(0, 5), widths), min_size=1, max_size=most))
     k = draw(st.integers(1, min(len(rows), 4)))
     return [low for low, _ in rows], [low + width for low, width in rows], k
+
+
+def log_plackett_luce(weights, sequence):
+    """log Pr for scores whose F are powers, `weights`, of one distribution function."""
+    left, total = list(weights), 0.0
+    for o in sequence:
+        total += log(left[o] / fsum(left))
+        left[o] = 0.0
+    return total
+
+
+def mixed_distributions(rng, n):
+    """Overlapping scores of every kind; a number is a known score."""
+    from scipy import stats
+
+    makers = [
+        lambda x, s: stats.uniform(x - s, 2 * s),
+        lambda x, s: stats.norm(x, s),
+        lambda x, s: stats.beta(*rng.uniform(1, 6, 2), loc=x - 2 * s, scale=4 * s),
+        lambda x, s: stats.laplace(x, s),
+        lambda x, s: stats.triang(rng.random(), x - s, 3 * s),
+        lambda x, s: stats.gamma(3, x - s, s / 2),
+        lambda x, s: round(x, 1),
+    ]
+    return [makers[o % 7](rng.random(), rng.uniform(0.2, 1)) for o in rng.permutation(n)]
+
+
+def paper_like(rng, n):
+    """(lower, upper) with uniform medians and widths, as in the paper's data set 25."""
+    median, half = rng.random(n), rng.random(n) / 2
+    return median - half, median + half

@@ -12,6 +12,13 @@ _NEWER_NAME = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
 _MIRRORED = {"logcdf": "logsf", "sf": "cdf", "ppf": "isf", "isf": "ppf", "logpdf": "logpdf"}
 
 
+def is_continuous(distribution: Any) -> bool:
+    """Of scipy's distributions only the discrete lack `pdf`; its newer random variables have both."""
+    if not hasattr(distribution, "pmf"):
+        return hasattr(distribution, "pdf")
+    return hasattr(distribution, "pdf") and distribution.pmf(distribution.median()) == 0
+
+
 def arguments(distribution: Any) -> tuple[str, tuple[float, ...]] | None:
     """For a frozen distribution of scipy's own: its name, and its shapes, loc and scale."""
     from scipy import stats

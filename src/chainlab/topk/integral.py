@@ -80,7 +80,8 @@ def _first_mesh(scores: Scores, sequence: np.ndarray, rest: np.ndarray) -> np.nd
         marks += [low[sequence], high[sequence]] if log_tail > -100 else []
         marks.append(np.array([low[sequence].min(), low.max(), high.max()]))
     ends = np.concatenate(marks)
-    low, high = max(floor, ends.min()), min(upper[0], ends.max())
+    margin = np.ptp(ends)  # an unlikely sequence pushes scores past the ends of the others'
+    low, high = max(floor, ends.min() - margin), min(upper[0], ends.max() + margin)
     ends = np.append(ends.clip(low, high), [low, high])
     return mesh.between(np.vstack([mesh.at(ends), tables.breakpoints(scores, sequence, low, high)]))
 

@@ -37,7 +37,8 @@ class Scores:
     @classmethod
     def known(cls, values: ArrayLike, ids: Ids = None) -> Self:
         """Certain scores. Equal ones are ordered uniformly at random."""
-        return cls.uniform(values, values, ids)
+        ids, columns = _complete(ids, {"score": values})
+        return cls(ids, _laws(ids, dict.fromkeys(("lower", "upper"), columns["score"])))
 
     @classmethod
     def normal(cls, mean: ArrayLike, sd: ArrayLike, ids: Ids = None) -> Self:
@@ -91,9 +92,7 @@ class Scores:
 
     @classmethod
     def _of_one_kind(cls, ids: Ids, **given: ArrayLike) -> Self:
-        ids, columns = _aligned(ids, given)
-        for name, values in columns.items():
-            _refuse(ids, np.isnan(values), f"{name} is NaN", "Give a number or leave it out")
+        ids, columns = _complete(ids, given)
         return cls(ids, _laws(ids, columns))
 
     def __len__(self) -> int:
@@ -137,6 +136,8 @@ class Scores:
         """Where distinct objects stand in the input."""
         if isinstance(labels, str) or not isinstance(labels, Iterable):
             raise InputError(f"A sequence is a list of objects, such as [{labels!r}].")
+        if isinstance(labels, set | frozenset):
+            raise InputError("A set has no order. Give the sequence as a list, best first.")
         found: dict[int, None] = {}
         for label in labels:
             try:
@@ -207,6 +208,13 @@ def _aligned(ids: Ids, given: dict[str, Any]) -> tuple[Sequence[Hashable], dict[
     return _checked_ids(ids, n), {name: np.broadcast_to(v, n) for name, v in columns.items()}
 
 
+def _complete(ids: Ids, given: dict[str, Any]) -> tuple[Sequence[Hashable], dict[str, np.ndarray]]:
+    ids, columns = _aligned(ids, given)
+    for name, values in columns.items():
+        _refuse(ids, np.isnan(values), f"{name} is NaN", "Give a number or leave the object out")
+    return ids, columns
+
+
 def _refuse(
     ids: Sequence[Hashable], bad: np.ndarray, cause: str, cure: str, *shown: np.ndarray
 ) -> None:
@@ -251,15 +259,12 @@ def _cells(label: Hashable, distribution: Any) -> dict[str, float]:
     """A distribution as a row for `from_frame`; empty if it has no compiled form."""
     if isinstance(distribution, numbers.Real):
         return {"lower": float(distribution), "upper": float(distribution)}
-    from scipy import stats
-
     try:
         lower, upper = distribution.support()
-        middle = distribution.median()
-        continuous = np.ndim(middle) == 0 and lower < upper and distribution.pdf(middle) < np.inf
+        continuous = np.ndim(lower) == 0 and lower < upper and foreign.is_continuous(distribution)
     except (AttributeError, TypeError):
         continuous = False
-    if not continuous or isinstance(distribution, stats.rv_discrete):
+    if not continuous:
         raise InputError(
             f'The score of "{label}" is neither a number nor one continuous scipy distribution '
             "with valid parameters. Give, for example, scipy.stats.gamma(2, scale=3)."

@@ -49,25 +49,28 @@ def beta_log_front(a: float, b: float, log_peak: float, x: float, y: float) -> f
 
 
 @kernel
-def _beta_fraction(a: float, b: float, x: float) -> float:
-    """The incomplete beta function's continued fraction (DLMF 8.17.22), by Lentz's method."""
-    c = 1.0
-    d = value = 1 / (1 - (a + b) * x / (a + 1))
+def _beta_fraction(a: float, b: float, x: float, y: float) -> float:
+    """F divided by x^a y^b / B(a, b), by Lentz's method.
+
+    The continued fraction is DiDonato and Morris's, in which a y - b x carries the cancellation.
+    """
+    shortfall = a * y - b * x + 1
+    c = value = a * shortfall / (a + 1)
+    d = 0.0
     for m in range(1, 1_000_000):
-        even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
-        d, c = 1 / (1 + even * d), 1 + even / c
-        value *= d * c
-        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
-        d, c = 1 / (1 + odd * d), 1 + odd / c
-        value *= d * c
-        if not abs(d * c - 1) > 1e-15:
+        part = m * (b - m) * x / (a + 2 * m - 1)
+        numerator = part * x * (a + m - 1) * (a + b + m - 1) / (a + 2 * m - 1)
+        denominator = m + part + (a + m) * (shortfall + m * (1 + y)) / (a + 2 * m + 1)
+        c, d = denominator + numerator / c, 1 / (denominator + numerator * d)
+        value *= c * d
+        if not abs(c * d - 1) > 1e-15:
             break
-    return value / a
+    return 1 / value
 
 
 @kernel
 def beta_log_cdf(a: float, b: float, log_peak: float, x: float, y: float) -> float:
     front = beta_log_front(a, b, log_peak, x, y)
     if x * (b + 1) < y * (a + 1):
-        return front + math.log(_beta_fraction(a, b, x))
-    return math.log1p(-math.exp(front) * _beta_fraction(b, a, y))
+        return front + math.log(_beta_fraction(a, b, x, y))
+    return math.log1p(-math.exp(front) * _beta_fraction(b, a, y, x))

@@ -1,0 +1,136 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from topk_oracle import mixed_distributions
+
+from chainlab import topk
+from chainlab.errors import InputError
+from chainlab.topk import laws, mesh, tables
+
+Scores = topk.Scores
+HOTELS = Scores.uniform([3, 4, 2], [5, 4.5, 4], ["Astoria", "Bristol", "Carlton"])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Scores.uniform([4.5], [4.1], ["Astoria"]), r'\(4.5\) is above .*4.1.*"Astoria"'),
+        (lambda: Scores.uniform([0, np.nan], [1, 2], ["a", "b"]), 'lower is NaN for "b"'),
+        (lambda: Scores.uniform([0, 0], [1, np.inf]), 'upper is inf for "1"'),
+        (lambda: Scores.uniform([0, 0], [1, 2, 3]), r"upper has shape \(3,\)"),
+        (lambda: Scores.uniform(["low"], [1]), "lower must hold numbers"),
+        (lambda: Scores.uniform([], []), "no objects"),
+        (lambda: Scores.uniform([0, 0], [1, 1], ["a", "a"]), '"a" occurs 2 times'),
+        (lambda: Scores.uniform([0, 0], [1, 1], ["a"]), "1 ids for 2 scores"),
+        (lambda: Scores.known([1, np.nan]), 'score is NaN for "1"'),
+        (lambda: Scores.normal([0], [-1]), "sd is -1"),
+        (lambda: Scores.beta([1], [0]), "b is 0"),
+        (lambda: Scores.from_frame({"lower": [1]}), "upper is NaN"),
+        (lambda: Scores.from_frame({"price": [1]}), "need the columns"),
+        (lambda: Scores.from_frame({"mean": [1], "sd": [1], "a": [1], "b": [1]}), "two kinds"),
+        (lambda: Scores.from_distributions([stats.poisson(3)], ["p"]), '"p" is neither'),
+        (lambda: Scores.from_distributions([stats.norm(0, -1)]), "valid parameters"),
+        (lambda: Scores.from_distributions([stats.norm([0, 1])]), "one continuous"),
+        (lambda: Scores.from_distributions([stats.gamma]), "one continuous"),
+        (lambda: Scores.from_distributions([stats.Binomial(n=3, p=0.5)]), "one continuous"),
+        (lambda: Scores.from_distributions([1.0, np.nan]), 'NaN for "1"'),
+        (lambda: topk.probability(HOTELS, ["Bristoll"]), 'no object "Bristoll".*mean "Bristol"'),
+        (lambda: topk.probability(HOTELS, ["Bristol", "Bristol"]), '"Bristol" is in .* twice'),
+        (lambda: topk.probability(HOTELS, "Bristol"), "list of objects"),
+        (lambda: topk.probability(HOTELS, {"Bristol", "Astoria"}), "no order"),
+        (lambda: topk.probability(HOTELS, []), "length of the sequence"),
+        (lambda: topk.probability(Scores.known([1, 2]), [-1]), 'no object "-1"'),
+        (lambda: topk.solve(HOTELS, 4), "k is 4, but there are only 3"),
+        (lambda: topk.best_set(HOTELS, 0), "k is 0"),
+        (lambda: topk.rank_probabilities(HOTELS, 1.5), "k must be a whole number"),
+        (lambda: topk.solve(Scores.known(range(1000)), 201), "from 1 to 200"),
+        (lambda: topk.solve(HOTELS, 1, time_limit=np.nan), "time_limit"),
+        (lambda: topk.best_sequences(HOTELS, 1, 0), "m is 0"),
+        (lambda: topk.exhaustive(Scores.known(range(1000)), 5), "Use solve"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
+def test_a_frame_mixes_kinds_as_scipy_distributions_do():
+    rows = [
+        {"id": "u", "lower": 2, "upper": 4},
+        {"id": "n", "mean": 3, "sd": 0.5},
+        {"id": "b", "a": 3, "b": 2, "lower": 1, "upper": 5},
+        {"id": "k", "mean": 3, "sd": 0},
+    ]
+    # The newer random variables, and a truncated normal, have no compiled form.
+    same = [stats.Uniform(a=2, b=4), stats.truncnorm(-30, 30, 3, 0.5)]
+    same += [stats.make_distribution(stats.beta)(a=3, b=2) * 4 + 1, 3]
+    ours, theirs = Scores.from_frame(pd.DataFrame(rows)), Scores.from_distributions(same, "unbk")
+    for sequence in ["bnku", "ku", "n"]:
+        expected = topk.probability(theirs, list(sequence))
+        assert topk.probability(ours, list(sequence)) == pytest.approx(expected, rel=1e-6)
+
+
+def test_scores_do_not_change_with_the_arrays_they_came_from():
+    lower, upper = np.array([0.0, 1.0]), np.array([1.0, 2.0])
+    scores = Scores.uniform(lower, upper)
+    lower[0], upper[0] = 5, 6
+    assert topk.solve(scores, 1).sequence == (1,)
+
+
+def test_negated_scores_reverse_a_full_ranking():
+    scores = Scores.from_distributions(mixed_distributions(np.random.default_rng(0), 7))
+    best = topk.solve(scores, 7)
+    lowest = topk.solve(scores.negated(), 7)
+    assert lowest.sequence == best.sequence[::-1]
+    assert lowest.probability == pytest.approx(best.probability, rel=1e-6)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_compiled_laws_agree_with_scipy(sign):
+    rng = np.random.default_rng(1)
+    sources = [d for d in mixed_distributions(rng, 7) if not isinstance(d, float)]
+    scores = Scores.from_distributions(sources)
+    compiled = (scores if sign > 0 else scores.negated()).laws
+    samples = [sign * source.rvs(40_000, random_state=rng) for source in sources]
+    for o, source in enumerate(sources):
+        for level in (0.1, 0.6):
+            x = sign * source.ppf(level)
+            assert laws.cdf(compiled, o, x) == pytest.approx(0.5 + sign * (level - 0.5), abs=1e-4)
+            assert laws.pdf(compiled, o, x) == pytest.approx(source.pdf(sign * x), rel=0.01)
+        drawn = [sign * laws.draw(compiled, o, rng) for _ in range(500)]
+        assert stats.kstest(drawn, source.cdf).pvalue > 1e-3
+        for other in range(o):
+            share = (samples[o] > samples[other]).mean()
+            assert laws.exceeds(compiled, o, other) == pytest.approx(share, abs=0.01)
+
+
+@pytest.mark.parametrize("a", [0.01, 0.5, 1, 7.5, 900, 4e6])
+@pytest.mark.parametrize("b", [0.01, 1, 3, 40.5, 2e6])
+def test_beta_tails_agree_with_scipy(a, b):
+    source, scores = stats.beta(a, b), Scores.beta(a, b)
+    x = source.ppf([1e-40, 1e-3, 0.4, 0.6, 1 - 1e-9])
+    x = x[(x > 1e-300) & (x < 1)]
+    log_cdf = tables.log_cdf(scores, np.array([0]), mesh.at(x))[0]
+    np.testing.assert_allclose(np.exp(log_cdf), source.cdf(x), rtol=1e-9)
+    np.testing.assert_allclose(-np.expm1(log_cdf), source.sf(x), rtol=1e-9)
+
+
+def test_uniform_and_known_pairs_are_compared_exactly():
+    compiled = Scores.uniform([0, 1, 1, 1], [2, 4, 1, 1]).laws
+    pairs = [(0, 1), (1, 0), (2, 3), (2, 0), (1, 2)]
+    assert [laws.exceeds(compiled, *p) for p in pairs] == pytest.approx(
+        [1 / 12, 11 / 12, 0.5, 0.5, 1]
+    )
+
+
+def test_uniform_scores_need_neither_pandas_nor_scipy_stats():
+    code = (
+        "import sys; from chainlab import topk; from chainlab.topk import evaluator\n"
+        "topk.Scores.from_frame({'lower': [0, 1], 'upper': [2, 3]}); topk.solve\n"
+        "sys.exit(len({'pandas', 'scipy.stats'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
