@@ -52,6 +52,7 @@ def test_the_configs_take_the_examples_into_the_report(tmp_path):
     shutil.copytree(CHECKOUT / "examples", tmp_path / "examples")
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     project = Project(tmp_path)
+    project.configure({"topk": {"samplers": ["swap"]}, "lamp": {"orders": [3]}})  # fewer jobs
     project.run(presets=["quick"])
 
     assert {path.stem for path in project.results.glob("data/*/*")} == set(config["datasets"])

@@ -16,11 +16,12 @@ app = typer.Typer(
     help="Rank uncertain scores, predict the next item of a trail, or invert a Markov chain.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,  # rich's boxes would take longer than all the rest of --help
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (scores.topk, trails.fit, trails.score, trails.predict, graphs.invert, run.init):
-    app.command()(command)
+    app.command(short_help=str(command.__doc__).splitlines()[0])(command)
 app.command(
     context_settings={
         "allow_extra_args": True,

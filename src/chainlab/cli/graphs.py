@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
     from chainlab.datasets import Graph
 
-_VIEWS = "For page views, which seldom fit the links exactly"
-_SOLVING = "Model and solver"
 _SETTINGS = (
     *("self_loops", "outside", "method", "prior", "power"),
     *("solver", "tol", "epsilon", "max_iterations"),
@@ -47,29 +45,26 @@ def invert(
         Path | None,
         option(
             "Write scores.csv and transitions.csv here.",
-            *(options.OUTPUT, "--output", "-o"),
+            "--output",
+            "-o",
             metavar="DIR",
         ),
     ] = None,
     self_loops: Annotated[
-        bool, option("Let every node lead to itself.", _VIEWS, "--self-loops")
+        bool, option("For page views: let visitors stay.", "--self-loops")
     ] = False,
     outside: Annotated[
-        float | None, option("The share of visits that come from outside.", _VIEWS, metavar="SHARE")
+        float | None, option("For page views: the share that come from outside.", metavar="SHARE")
     ] = None,
     method: Annotated[
-        str | None, option("inversion, popularity, uniform, pagerank or temperature.", _SOLVING)
+        str | None, option("inversion, popularity, uniform, pagerank or temperature.")
     ] = None,
-    prior: Annotated[
-        float | None, option("Strength of a Gamma prior, for small counts.", _SOLVING)
-    ] = None,
-    power: Annotated[float | None, option("p in f = weight * score^p.", _SOLVING)] = None,
-    solver: Annotated[str | None, option("auto, newton, scaling or slides.", _SOLVING)] = None,
-    tol: Annotated[
-        float | None, option("Largest relative error of a node's visits.", _SOLVING)
-    ] = None,
-    epsilon: Annotated[float | None, option("The slides' stopping rule.", _SOLVING)] = None,
-    max_iterations: Annotated[int | None, option("Give up after so many.", _SOLVING)] = None,
+    prior: Annotated[float | None, option("Strength of a Gamma prior, for small counts.")] = None,
+    power: Annotated[float | None, option("p in f = weight * score^p.")] = None,
+    solver: Annotated[str | None, option("auto, newton, scaling or slides.")] = None,
+    tol: Annotated[float | None, option("Largest relative error of a node's visits.")] = None,
+    epsilon: Annotated[float | None, option("The slides' stopping rule.")] = None,
+    max_iterations: Annotated[int | None, option("Give up after so many iterations.")] = None,
     layout: options.Layout = None,
     gap: options.Gap = None,
     drop_repeats: options.DropRepeats = False,
@@ -78,16 +73,16 @@ def invert(
     separator: options.Separator = None,
     decimal: options.Decimal = None,
     encoding: options.Encoding = None,
-    format: Annotated[
-        Literal["csv", "parquet"], option("Of the two tables.", options.OUTPUT)
-    ] = "csv",
+    format: Annotated[Literal["csv", "parquet"], option("The format of the two tables.")] = "csv",
     top: options.Top = 15,
     json: options.Json = False,
     plot: options.Plot = None,
 ) -> None:
     """Find the scores and transitions that explain a graph's visits.
 
-    Example: chainlab invert links.csv views.csv --outside 0.2 -o inverted
+    \b
+    Example:
+    chainlab invert links.csv views.csv --outside 0.2 -o inverted
     """
     from chainlab import inversion
 

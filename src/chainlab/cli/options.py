@@ -8,28 +8,24 @@ import typer
 
 from chainlab.errors import InputError
 
-FILE = "Reading the file"
-TRAILS = "Reading trails"
-OUTPUT = "Output"
 
-
-def option(text: str, panel: str | None = None, *names: str, **details: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=panel, **details)
+def option(text: str, *names: str, **details: Any) -> Any:
+    return typer.Option(*names, help=text, **details)
 
 
 Columns = Annotated[
     list[str] | None,
-    option("The file's own names for the columns.", FILE, metavar="ROLE=NAME,..."),
+    option("The file's own names for the columns.", metavar="ROLE=NAME,..."),
 ]
 Separator = Annotated[
-    str | None, option("A character, tab or space. Found if not given.", FILE, metavar="MARK")
+    str | None, option("A character, tab or space. Found if not given.", metavar="MARK")
 ]
 Decimal = Annotated[
-    Literal[".", ","] | None, option("The decimal mark, where the file leaves it in doubt.", FILE)
+    Literal[".", ","] | None, option("The decimal mark, where the file leaves it in doubt.")
 ]
 Encoding = Annotated[
     str | None,
-    option("Such as cp1252 or utf-16.", FILE, metavar="NAME", show_default="utf-8"),
+    option("Such as cp1252 or utf-16.", metavar="NAME", show_default="utf-8"),
 ]
 
 TrailsFile = Annotated[
@@ -39,25 +35,21 @@ TrailsFile = Annotated[
     ),
 ]
 Layout = Annotated[
-    Literal["lines", "table"] | None, option("The file's form, where it is in doubt.", TRAILS)
+    Literal["lines", "table"] | None, option("The form of a file of trails, where it is in doubt.")
 ]
 Gap = Annotated[
-    str | None, option("A longer pause, such as 30min, starts a new trail.", TRAILS, metavar="TIME")
+    str | None, option("A longer pause, such as 30min, starts a new trail.", metavar="TIME")
 ]
-DropRepeats = Annotated[
-    bool, option("Keep only the first of a run of one item.", TRAILS, "--drop-repeats")
-]
+DropRepeats = Annotated[bool, option("Keep only the first of a run of one item.", "--drop-repeats")]
 TimeFormat = Annotated[
     str | None,
-    option("Such as %d/%m/%Y %H:%M, or s, ms, us or ns since 1970.", TRAILS, metavar="FORMAT"),
+    option("Such as %d/%m/%Y %H:%M, or s, ms, us or ns since 1970.", metavar="FORMAT"),
 ]
 TRAIL_SETTINGS = ("layout", "gap", "drop_repeats", "time_format")
 
-Json = Annotated[bool, option("Print the result as JSON.", OUTPUT, "--json")]
-Plot = Annotated[
-    Path | None, option("Draw the result as .png, .pdf or .svg.", OUTPUT, metavar="FILE")
-]
-Top = Annotated[int, option("How many rows to print and draw.", OUTPUT, min=1)]
+Json = Annotated[bool, option("Print the result as JSON.", "--json")]
+Plot = Annotated[Path | None, option("Draw the result as .png, .pdf or .svg.", metavar="FILE")]
+Top = Annotated[int, option("How many rows to print and draw.", min=1)]
 
 
 def given(ctx: typer.Context, *names: str) -> dict[str, Any]:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
     from chainlab.topk import Scores
 
-_SAMPLING = "Sampling instead of proving"
 _SAMPLER_SETTINGS = ("chains", "steps", "seed", "estimator", "samples", "beta")
 
 
@@ -30,12 +29,12 @@ def topk(
         ),
     ],
     k: Annotated[
-        int | None, option("How many places to fill.", None, "-k", "--k", show_default="5")
+        int | None, option("How many places to fill.", "-k", "--k", show_default="5")
     ] = None,
-    lowest: Annotated[bool, option("Lowest is best: prices, times.", None, "--lowest")] = False,
-    m: Annotated[int | None, option("List the m best rankings.", None, "-m", "--m")] = None,
+    lowest: Annotated[bool, option("Lowest is best: prices, times.", "--lowest")] = False,
+    m: Annotated[int | None, option("List the m best rankings.", "-m", "--m")] = None,
     best_set: Annotated[
-        bool, option("Also find the likeliest k in any order.", None, "--best-set")
+        bool, option("Also find the likeliest k in any order.", "--best-set")
     ] = False,
     time_limit: Annotated[
         float | None, option("Seconds for each search.", show_default="60")
@@ -45,14 +44,17 @@ def topk(
     ] = None,
     method: Annotated[
         str | None,
-        option("soliman, swap, swap_exp, resample, resample_exp or resample_all.", _SAMPLING),
+        option(
+            "Sample instead of proving: soliman, swap, swap_exp, resample, resample_exp "
+            "or resample_all."
+        ),
     ] = None,
-    chains: Annotated[int | None, option("Independent chains.", _SAMPLING)] = None,
-    steps: Annotated[int | None, option("Steps of each chain.", _SAMPLING)] = None,
-    seed: Annotated[int | None, option("For the chains.", _SAMPLING)] = None,
-    estimator: Annotated[str | None, option("exact, equation3 or equation5.", _SAMPLING)] = None,
-    samples: Annotated[int | None, option("Draws for an estimate.", _SAMPLING)] = None,
-    beta: Annotated[float | None, option("For the _exp samplers.", _SAMPLING)] = None,
+    chains: Annotated[int | None, option("Sampler: how many chains.")] = None,
+    steps: Annotated[int | None, option("Sampler: steps of each chain.")] = None,
+    seed: Annotated[int | None, option("Sampler: the random seed.")] = None,
+    estimator: Annotated[str | None, option("Sampler: exact, equation3 or equation5.")] = None,
+    samples: Annotated[int | None, option("Sampler: draws for an estimate.")] = None,
+    beta: Annotated[float | None, option("Sampler: beta of the _exp methods.")] = None,
     columns: options.Columns = None,
     separator: options.Separator = None,
     decimal: options.Decimal = None,
@@ -63,7 +65,9 @@ def topk(
 ) -> None:
     """Find the most probable top k, and each object's chance of being in it.
 
-    Example: chainlab topk hotels.csv -k 3 --columns id=Hotel,lower=Min,upper=Max
+    \b
+    Example:
+    chainlab topk hotels.csv -k 3 --columns id=Hotel,lower=Min,upper=Max
     """
     from chainlab import topk as study
     from chainlab.datasets import read_scores

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from chainlab.datasets import Trails
     from chainlab.sequences.model import Model
 
-_MODEL = "Model"
 _MODEL_SETTINGS = ("order", "smoothing", "iterations", "steps", "units", "device", "seed")
 _ACCURACY_SAMPLE = 2000
 
@@ -28,24 +27,22 @@ ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `c
 def fit(
     ctx: typer.Context,
     path: options.TrailsFile,
-    output: Annotated[
-        Path, option("The model file to write.", options.OUTPUT, "--output", "-o", metavar="MODEL")
-    ],
+    output: Annotated[Path, option("The model file to write.", "--output", "-o", metavar="MODEL")],
     model: Annotated[
         str,
-        option("lamp, blend (the best), first_order, ngram, kneser_ney, recency or lstm.", _MODEL),
+        option("lamp, blend (the best), first_order, ngram, kneser_ney, recency or lstm."),
     ] = "lamp",
-    order: Annotated[int | None, option("Items of context; 6 for lamp.", _MODEL)] = None,
-    smoothing: Annotated[str | None, option("lamp: discount or authors.", _MODEL)] = None,
+    order: Annotated[int | None, option("Items of context; 6 for lamp.")] = None,
+    smoothing: Annotated[str | None, option("lamp: discount or authors.")] = None,
     iterations: Annotated[
-        float | None, option("lamp: the authors' half steps, such as 1.5.", _MODEL)
+        float | None, option("lamp: the authors' half steps, such as 1.5.")
     ] = None,
-    steps: Annotated[int | None, option("lstm: training steps.", _MODEL)] = None,
-    units: Annotated[int | None, option("lstm: hidden units.", _MODEL)] = None,
-    device: Annotated[str | None, option("lstm: cpu or gpu.", _MODEL)] = None,
-    seed: Annotated[int | None, option("For the model's random choices.", _MODEL)] = None,
+    steps: Annotated[int | None, option("lstm: training steps.")] = None,
+    units: Annotated[int | None, option("lstm: hidden units.")] = None,
+    device: Annotated[str | None, option("lstm: cpu or gpu.")] = None,
+    seed: Annotated[int | None, option("For the model's random choices.")] = None,
     min_count: Annotated[
-        int | None, option("Merge items seen fewer times into one.", options.TRAILS, min=1)
+        int | None, option("Merge the items seen fewer times into one, <rare>.", min=1)
     ] = None,
     layout: options.Layout = None,
     gap: options.Gap = None,
@@ -60,7 +57,9 @@ def fit(
 ) -> None:
     """Learn what comes next from trails, and save the model.
 
-    Example: chainlab fit clicks.csv --columns trail=user,item=page --gap 30min -o clicks.model
+    \b
+    Example:
+    chainlab fit clicks.csv --columns trail=user,item=page --gap 30min -o clicks.model
     """
     from chainlab import sequences
 
@@ -146,7 +145,7 @@ def predict(
     model_path: ModelFile,
     items: Annotated[
         list[str] | None,
-        typer.Argument(metavar="ITEM...", help="The trail so far, oldest first."),
+        typer.Argument(metavar="ITEM", help="The trail so far, oldest first."),
     ] = None,
     top: options.Top = 10,
     json: options.Json = False,
