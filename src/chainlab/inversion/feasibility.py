@@ -59,7 +59,7 @@ def _within_blocks(
     return (before == after) | ~(closed[before] & closed[after])
 
 
-def clearly_usable(problem: Problem, state: State, groups: np.ndarray) -> bool:
+def clearly_usable(problem: Problem, state: State) -> bool:
     """Whether a converged state shows, without a maximum flow, that no edge is forced to zero.
 
     Forced edges together carry no more than the state's total error, and join separate blocks.
@@ -81,4 +81,4 @@ def clearly_usable(problem: Problem, state: State, groups: np.ndarray) -> bool:
         2 * np.diff(links.starts)[sources] * state.probabilities[weak] >= 1
     )
     joined = find_groups(links.only(strong))
-    return np.array_equal(joined, groups)
+    return np.array_equal(joined, problem.groups)

@@ -6,6 +6,7 @@ nodes receive less their arrivals. Each step is found by conjugate gradients, pr
 Hessian's diagonal while that is quick and by an approximate Cholesky factor once it is not.
 """
 
+import dataclasses
 from collections.abc import Callable
 
 import numpy as np
@@ -18,9 +19,10 @@ from chainlab.kernels import kernel
 SWEEPS = 3
 DIAGONAL_PASSES = 30  # about what a factorisation costs
 FACTORED_PASSES = 100
-LEAST_DAMPING = 1e-15
-SAFE_STEP = 0.5  # the Hessian changes so little over such a step that it always descends
-LONGEST_STEP = 30.0
+SLOW_STEPS = 4
+SHORT_STEP = 0.5  # in log score; the Hessian hardly changes over such a step
+LONGEST_REACH = 1e6
+OVERSHOOT = 100.0
 
 Preconditioner = Callable[[np.ndarray], np.ndarray]
 
@@ -29,40 +31,62 @@ def solve_newton(
     problem: Problem, tol: float, max_iterations: int, check: Callable[[], bool] = lambda: True
 ) -> Solution:
     """`check` is called once, if progress suggests that no finite scores fit; False gives up."""
-    state, spare = start(problem), np.empty(len(problem.links.targets))
+    state = start(problem)
     trace = [problem.progress(1, state.received)]
-    passes, residual, _ = trace[0]
-    damping, factored, checked, slow_steps = 1e-3, False, False, 0
-    factor: Preconditioner | None = None
-    while residual > tol and len(trace) <= max_iterations:
-        if len(trace) <= SWEEPS:
-            state, passes = sweep(problem, state), passes + 1
+    stepper, slow_steps = _Stepper(problem, tol), 0
+    while trace[-1].residual > tol and len(trace) <= max_iterations:
+        passes, residual, _ = trace[-1]
+        sweeping = len(trace) <= SWEEPS
+        if sweeping:
+            state, used = sweep(problem, state), 1
         else:
-            damping = max(min(damping, 0.1 * residual if slow_steps == 0 else 1.0), LEAST_DAMPING)
-            ridge = damping * problem.arrivals
-            if factored and factor is None:
-                factor = cholesky.factorise(problem, state.probabilities, ridge)
-            goal = max(min(0.1, residual**0.5) * residual, 0.5 * tol)
-            step, used, solved = _direction(problem, state, ridge, goal, factor)
-            moved, tries, length = _line_search(problem, state, step, spare)
-            passes += used + tries
-            if moved is not state:
-                state, spare = moved, state.probabilities
-            damping = damping / 10 if tries == 1 else damping * 10 ** (tries - 1)
-            factored |= not solved
-            if length > SAFE_STEP or not solved:
-                factor = None
-            if length > SAFE_STEP or tries > 1:
-                # Small nodes hardly count in the objective, so a long step can leave them far off.
-                state, passes = sweep(problem, state), passes + 1
-        trace.append(problem.progress(passes, state.received))
-        slow_steps += len(trace) > SWEEPS + 1 and trace[-1].residual > 0.3 * residual
-        residual = trace[-1].residual
-        if slow_steps >= 4 and not checked:
-            checked = True
-            if not check():
+            state, used = stepper.step(state, residual, lenient=slow_steps > SLOW_STEPS)
+        trace.append(problem.progress(passes + used, state.received))
+        if not sweeping and trace[-1].residual > max(0.3 * residual, tol):
+            slow_steps += 1
+            if slow_steps == SLOW_STEPS and not check():
                 break
-    return Solution(state, residual <= tol, trace)
+    return Solution(state, trace[-1].residual <= tol, trace)
+
+
+class _Stepper:
+    """Damped Newton steps, and what one step leaves for the next."""
+
+    def __init__(self, problem: Problem, tol: float) -> None:
+        self.problem = dataclasses.replace(problem, arrivals=problem.attainable)
+        self.tol = tol
+        self.reach = 30.0
+        self.needs_factor = False
+        self.factor: Preconditioner | None = None
+        self.spare = np.empty(len(problem.links.targets))
+
+    def step(self, state: State, residual: float, lenient: bool) -> tuple[State, int]:
+        """The next state, which takes over this one's memory, and the passes it cost."""
+        problem, arrivals = self.problem, self.problem.arrivals
+        if lenient:
+            # Chasing the rounding errors of large nodes would keep upsetting the smallest.
+            near = state.received.clip(arrivals * (1 - self.tol / 3), arrivals * (1 + self.tol / 3))
+            problem = dataclasses.replace(problem, arrivals=near)
+        goal = max(min(0.1, residual**0.5) * min(residual, 1), self.tol / 2)
+        # By the maximum principle, this ridge lets no log score move further than `reach`.
+        ridge = (np.abs(arrivals - state.received) + goal * arrivals) / self.reach
+        if self.needs_factor and self.factor is None:
+            self.factor = cholesky.factorise(problem, state.probabilities, ridge)
+        step, passes, solved = _direction(problem, state, ridge, goal, self.factor)
+        moved, tries, share = _line_search(problem, state, step, self.spare)
+        if moved is not state:
+            self.spare = state.probabilities
+        self.reach = (
+            min(10 * self.reach, LONGEST_REACH) if share == 1 else max(share * self.reach, 1)
+        )
+        self.needs_factor |= not solved
+        length = share * np.abs(step).max()
+        if length > SHORT_STEP or not solved:
+            self.factor = None
+        if length > 2 * SHORT_STEP or share == 0:
+            # Small nodes hardly count in the objective, so a long step can leave them far off.
+            return sweep(problem, moved), passes + tries + 1
+        return moved, passes + tries
 
 
 def _direction(
@@ -88,22 +112,23 @@ def _direction(
 def _line_search(
     problem: Problem, state: State, step: np.ndarray, spare: np.ndarray
 ) -> tuple[State, int, float]:
-    """The state after as much of `step` as lowers the objective, the passes made, its length."""
-    length = float(np.abs(step).max())
-    if not np.isfinite(length):
-        return state, 2, 0.0
-    if length > LONGEST_STEP:
-        step, length = step * (LONGEST_STEP / length), LONGEST_STEP
-    rounding = 1e-15 * problem.arrivals.sum()
-    tries = 1
-    while True:
-        moved, growth = advance(problem, state, step, spare)
-        if length <= SAFE_STEP:
-            return moved, tries, length
-        change = problem.departures @ np.log(growth) - problem.arrivals @ step
-        if change <= 0.1 * (state.received - problem.arrivals) @ step + rounding:
-            return moved, tries, length
-        step, length, tries = step / 3, length / 3, tries + 1
+    """The state after as much of `step` as is safe, the passes made, and the share taken.
+
+    The test is on the objective's slope, which unlike its value is not lost in rounding.
+    """
+    arrivals = problem.arrivals
+    steepest = 0.5 * abs((state.received - arrivals) @ step) + 1e-15 * (arrivals @ np.abs(step))
+    lowest = np.minimum(state.received, arrivals) / OVERSHOOT
+    highest = np.maximum(state.received, arrivals) * OVERSHOOT
+    for tries in range(1, 21):
+        share = 3.0 ** (1 - tries)
+        moved = advance(problem, state, share * step, spare)
+        received = moved.received
+        if (received - arrivals) @ step <= steepest and np.all(
+            (lowest <= received) & (received <= highest)
+        ):
+            return moved, tries, share
+    return state, tries, 0.0
 
 
 @kernel(fastmath={"reassoc", "contract"})

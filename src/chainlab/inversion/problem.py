@@ -1,5 +1,6 @@
 """What every solver is given and returns, and the pass over the edges that they share."""
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from chainlab.inversion.network import INDEX, Links
 from chainlab.kernels import kernel
+
+SAFE_RANGE = 300.0  # of log scores; within it nothing overflows or underflows
 
 
 class Progress(NamedTuple):
@@ -32,8 +35,24 @@ class Problem:
     def progress(self, passes: int, received: np.ndarray) -> Progress:
         return Progress(passes, *_errors(received, self.arrivals))
 
+    @functools.cached_property
+    def groups(self) -> np.ndarray:
+        return find_groups(self.links)
+
+    @functools.cached_property
+    def attainable(self) -> np.ndarray:
+        """The arrivals, scaled so that each group needs exactly what it is sent."""
+        links, groups = self.links, self.groups
+        senders = np.flatnonzero(np.diff(links.starts))
+        served = groups[links.targets[links.starts[senders]]]
+        sent = np.bincount(served, self.departures[senders], links.size)
+        needed = np.bincount(groups, self.arrivals, links.size)
+        return self.arrivals * (sent / np.where(needed > 0, needed, 1))[groups]
+
     def only(self, keep: np.ndarray) -> "Problem":
-        return Problem(self.links.only(keep), self.departures, self.arrivals)
+        return (
+            self if keep.all() else Problem(self.links.only(keep), self.departures, self.arrivals)
+        )
 
 
 @dataclass(frozen=True)
@@ -62,32 +81,26 @@ def start(problem: Problem, weights: np.ndarray | None = None) -> State:
     """The chain that follows the weights alone."""
     zeros = np.zeros(problem.links.size)
     weights = problem.links.weights if weights is None else weights
-    return advance(problem, State(zeros, weights, zeros, zeros), zeros)[0]
+    return advance(problem, State(zeros, weights, zeros, zeros), zeros)
 
 
 def advance(
     problem: Problem, state: State, step: np.ndarray, spare: np.ndarray | None = None
-) -> tuple[State, np.ndarray]:
-    """Add `step` to the log scores. Also returns the factor by which each source's total grew.
+) -> State:
+    """Add `step` to the log scores.
 
-    Probabilities are updated, not rebuilt from scores, which overflow along a long path.
-    They are written to `spare`, which may be the state's own array.
+    The probabilities are written to `spare`, which may be the state's own array. Where scores
+    span more than a float can hold, as along a long path, they are rebuilt from the logarithms.
     """
-    links = problem.links
-    probabilities = np.empty(len(links.targets)) if spare is None else spare
-    sums, growth = np.zeros((links.size, 2)), np.ones(links.size)
-    _advance(
-        links.starts,
-        links.targets,
-        state.probabilities,
-        problem.departures,
-        np.exp(step),
-        probabilities,
-        sums,
-        growth,
-    )
+    links, log_scores = problem.links, state.log_scores + step
+    if max(np.ptp(state.log_scores), np.ptp(log_scores), np.abs(step).max()) < SAFE_RANGE:
+        before, factors = state.probabilities, np.exp(step)
+    else:
+        before, factors = transition_probabilities(links, log_scores), np.ones(links.size)
+    after, sums = np.empty(len(before)) if spare is None else spare, np.zeros((links.size, 2))
+    _advance(links.starts, links.targets, before, problem.departures, factors, after, sums)
     received, information = sums.T.copy()
-    return State(state.log_scores + step, probabilities, received, information), growth
+    return State(log_scores, after, received, information)
 
 
 def find_groups(links: Links) -> np.ndarray:
@@ -124,23 +137,19 @@ def _advance(
     factors: np.ndarray,
     after: np.ndarray,
     sums: np.ndarray,
-    growth: np.ndarray,
 ) -> None:
     for source in range(len(departures)):
         begin, end = np.uint64(starts[source]), np.uint64(starts[source + 1])
-        if begin == end:
-            continue
         total = 0.0
         for edge in range(begin, end):
             after[edge] = before[edge] * factors[targets[edge]]
             total += after[edge]
-        growth[source] = total
         scale, sent = 1.0 / total, departures[source]
         for edge in range(begin, end):
-            probability = after[edge] * scale
+            target, probability = targets[edge], after[edge] * scale
             after[edge] = probability
-            sums[targets[edge], 0] += sent * probability
-            sums[targets[edge], 1] += sent * probability * abs(1.0 - probability)
+            sums[target, 0] += sent * probability
+            sums[target, 1] += sent * probability * abs(1.0 - probability)
 
 
 @kernel

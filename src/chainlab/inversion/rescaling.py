@@ -11,14 +11,14 @@ import numpy as np
 
 from chainlab.inversion.network import Links
 from chainlab.inversion.newton import solve_newton
-from chainlab.inversion.problem import Problem, Progress, Solution, find_groups, start
+from chainlab.inversion.problem import Problem, Progress, Solution, start
 from chainlab.inversion.response import Response, raise_until
 
 NEWTON_STEPS = 200
 
 
 def solve_rescaling(problem: Problem, f: Response, tol: float, max_iterations: int) -> Solution:
-    links, groups = problem.links, find_groups(problem.links)
+    links, groups = problem.links, problem.groups
     log_scores = np.full(links.size, -np.log(np.count_nonzero(problem.arrivals)))
     trace: list[Progress] = []
     passes = 0

@@ -9,7 +9,7 @@ from typing import Any
 from chainlab.errors import InputError, nearest
 from chainlab.inversion import limits
 
-ITERATIONS = {"newton": 500, "scaling": 200_000, "slides": 200_000}
+ITERATIONS = {"newton": 2000, "scaling": 200_000, "slides": 200_000}
 EPSILON = 0.01
 
 

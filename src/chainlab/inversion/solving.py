@@ -8,7 +8,7 @@ import numpy as np
 from chainlab.inversion.errors import ConvergenceError
 from chainlab.inversion.feasibility import clearly_usable, usable_edges
 from chainlab.inversion.newton import solve_newton
-from chainlab.inversion.problem import Problem, Solution, find_groups
+from chainlab.inversion.problem import Problem, Solution
 from chainlab.inversion.rescaling import solve_rescaling
 from chainlab.inversion.response import Response
 from chainlab.inversion.scaling import solve_scaling
@@ -21,19 +21,15 @@ def solve(
 ) -> tuple[Solution, np.ndarray, np.ndarray]:
     """The solution, a mask of the edges it uses (the rest are forced to zero), and the groups."""
     usable = functools.cache(lambda: usable_edges(problem, settings.tol))
-    groups = find_groups(problem.links)
+    balanced = problem.progress(0, problem.attainable).residual <= settings.tol / 2
     solution = None
-    if (
-        f is None
-        and settings.chosen_solver != "slides"
-        and _balances(problem, groups, settings.tol)
-    ):
+    if balanced and f is None and settings.chosen_solver != "slides":
         solution = _run(problem, settings, f, check=lambda: bool(usable().all()))
-        if solution.converged and clearly_usable(problem, solution.state, groups):
-            return solution, np.ones(len(problem.links.targets), bool), groups
-    if solution is None or not usable().all():
-        pruned = problem.only(usable())
-        solution, groups = _run(pruned, settings, f), find_groups(pruned.links)
+        if solution.converged and clearly_usable(problem, solution.state):
+            return solution, np.ones(len(problem.links.targets), bool), problem.groups
+    pruned = problem.only(usable())
+    if solution is None or pruned is not problem:
+        solution = _run(pruned, settings, f)
     if not solution.converged:
         raise ConvergenceError(
             f'The solver "{settings.chosen_solver}" stopped after {len(solution.trace) - 1:,} '
@@ -41,17 +37,7 @@ def solve(
             f"though the input is feasible. {_advice(settings)}",
             solution.trace,
         )
-    return solution, usable(), groups
-
-
-def _balances(problem: Problem, groups: np.ndarray, tol: float) -> bool:
-    """Whether each group is sent what it needs, without which solving is a waste of time."""
-    links = problem.links
-    senders = np.flatnonzero(np.diff(links.starts))
-    served = groups[links.targets[links.starts[senders]]]
-    sent = np.bincount(served, problem.departures[senders], links.size)
-    needed = np.bincount(groups, problem.arrivals, links.size)
-    return bool((np.abs(sent - needed) <= tol * needed).all())
+    return solution, usable(), pruned.groups
 
 
 def _run(
