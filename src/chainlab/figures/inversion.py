@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import ticker
 from matplotlib.figure import Figure
 
 from chainlab.figures import theme
@@ -34,8 +35,21 @@ def _by_dataset(
     return figure, zip(panels, (rows for _, rows in groups), strict=True)
 
 
+def _logarithmic(axes: Any, xlabel: str, ylabel: str) -> None:
+    """Log scales without minor ticks, which take half the drawing time and crowd short ranges."""
+    axes.set(xscale="log", yscale="log", xlabel=xlabel, ylabel=ylabel)
+    axes.minorticks_off()
+    for axis, (low, high) in [(axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())]:
+        if high < 100 * low:
+            close = high < 5 * low
+            axis.set_major_locator(
+                ticker.MaxNLocator(5) if close else ticker.LogLocator(subs=(1, 2, 5))
+            )
+            axis.set_major_formatter(ticker.FormatStrFormatter("%g"))
+
+
 def draw_rmse(table: pd.DataFrame) -> Figure:
-    figure, panels = _by_dataset(table[table["RMSE"].notna()], (3.8, 1.8), sharex=True)
+    figure, panels = _by_dataset(table[table["RMSE"].notna()], (3.8, 1.8))
     for axes, rows in panels:
         places = np.arange(len(rows))
         colours = [COLOURS[method] for method in rows["method"]]
@@ -52,7 +66,7 @@ def draw_rmse(table: pd.DataFrame) -> Figure:
 
 
 def draw_convergence(table: pd.DataFrame) -> Figure:
-    figure, panels = _by_dataset(table, (3.8, 2.6), sharey=True)
+    figure, panels = _by_dataset(table, (3.8, 2.6))
     for axes, rows in panels:
         for solver, trace in rows.groupby("solver", sort=False):
             # An exact fit has error 0, which a log axis cannot show.
@@ -62,9 +76,7 @@ def draw_convergence(table: pd.DataFrame) -> Figure:
             axes.plot(trace["passes"], errors["total error"], ":", **style)
         axes.plot([], [], color=theme.REFERENCE, label="worst node")
         axes.plot([], [], ":", color=theme.REFERENCE, label="all nodes")
-        axes.set(
-            xscale="log", yscale="log", xlabel="passes over the edges", ylabel="relative error"
-        )
+        _logarithmic(axes, "passes over the edges", "relative error")
     theme.legend(figure)
     return figure
 
@@ -79,7 +91,7 @@ def draw_planted(table: pd.DataFrame) -> Figure:
             axes.scatter(values["planted"], values[column], s=9, **style)
         ends = [values["planted"].min(), values["planted"].max()] if len(rows) else [1, 10]
         axes.plot(ends, ends, color=theme.REFERENCE, lw=1, label="perfect recovery")
-        axes.set(xscale="log", yscale="log", xlabel="planted score", ylabel="fitted score")
+        _logarithmic(axes, "planted score", "fitted score")
     theme.legend(figure)
     return figure
 
@@ -91,7 +103,6 @@ def draw_ranking(ranking: pd.DataFrame, title: str = "") -> Figure:
         table = table.assign(dataset=title)
     figure, panels = _by_dataset(table, (5.4, 3.8))
     for axes, rows in panels:
-        axes.set(xlabel="position: visits if all scores were equal", ylabel="quality: score")
         if len(rows):
             _scatter_nodes(axes, rows[rows["group"] == rows["group"].min()])
     theme.legend(figure)
@@ -108,7 +119,7 @@ def _scatter_nodes(axes: Any, nodes: pd.DataFrame) -> None:
     for rows, colour, label in layers:
         areas = 6 + 110 * rows["visits"] / nodes["visits"].max()
         axes.scatter(rows["position"], rows["score"], areas, colour, lw=0, alpha=0.8, label=label)
-    axes.set(xscale="log", yscale="log")
+    _logarithmic(axes, "position: visits if all scores were equal", "quality: score")
     # Names stand in a column beside the points, in the order of their heights, so none overlap.
     named = nodes.loc[best.index.union(busiest.index)].sort_values("score", ascending=False)
     for place, (_, node) in enumerate(named.iterrows()):

@@ -176,7 +176,8 @@ def _assemble(
 ) -> Network:
     links, slots, first = compress(len(labels), sources, targets, weights)
     if len(links.targets) < len(edges):
-        edges, slots = edges[first].reset_index(drop=True), slots[first]
+        edges = pd.DataFrame({end: edges[end].array[first] for end in edges}, copy=False)
+        slots = slots[first]
     return Network(labels, links, edges, slots)
 
 

@@ -12,11 +12,12 @@ from collections.abc import Callable
 import numpy as np
 
 from chainlab.inversion import cholesky
+from chainlab.inversion.prefetch import prefetch
 from chainlab.inversion.problem import Problem, Solution, State, advance, start
 from chainlab.inversion.scaling import sweep
 from chainlab.kernels import kernel
 
-SWEEPS = 3
+SWEEPS = 2
 DIAGONAL_PASSES = 30  # about what a factorisation costs
 FACTORED_PASSES = 100
 SLOW_STEPS = 4
@@ -67,7 +68,7 @@ class _Stepper:
             # Chasing the rounding errors of large nodes would keep upsetting the smallest.
             near = state.received.clip(arrivals * (1 - self.tol / 3), arrivals * (1 + self.tol / 3))
             problem = dataclasses.replace(problem, arrivals=near)
-        goal = max(min(0.1, residual**0.5) * min(residual, 1), self.tol / 2)
+        goal = max(min(0.2, residual**0.5) * min(residual, 1), self.tol / 2)
         # By the maximum principle, this ridge lets no log score move further than `reach`.
         ridge = (np.abs(arrivals - state.received) + goal * arrivals) / self.reach
         if self.needs_factor and self.factor is None:
@@ -157,9 +158,11 @@ def _conjugate_step(
             continue
         mean, sent = 0.0, departures[source]
         for edge in range(begin, end):
+            prefetch(pair, targets, edge)
             mean += probabilities[edge] * pair[targets[edge], 0]
         for edge in range(begin, end):
-            pair[targets[edge], 1] += sent * probabilities[edge] * (pair[targets[edge], 0] - mean)
+            target = targets[edge]
+            pair[target, 1] += sent * probabilities[edge] * (pair[target, 0] - mean)
     curvature = 0.0
     for node in range(len(gap)):
         curvature += pair[node, 0] * pair[node, 1]

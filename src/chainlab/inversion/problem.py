@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chainlab.inversion.network import INDEX, Links
+from chainlab.inversion.prefetch import prefetch
 from chainlab.kernels import kernel
 
 SAFE_RANGE = 300.0  # of log scores; within it nothing overflows or underflows
@@ -142,6 +143,8 @@ def _advance(
         begin, end = np.uint64(starts[source]), np.uint64(starts[source + 1])
         total = 0.0
         for edge in range(begin, end):
+            prefetch(factors, targets, edge)
+            prefetch(sums, targets, edge)
             after[edge] = before[edge] * factors[targets[edge]]
             total += after[edge]
         scale, sent = 1.0 / total, departures[source]
