@@ -54,7 +54,7 @@ def test_the_default_k_fits_a_short_table(topk):
 
 def test_repeated_labels_can_be_drawn(topk):
     topk("-k", 2, "--plot", "ranks.svg")
-    assert "a: Inn" in Path("ranks.svg").read_text()
+    assert "Inn (a)" in Path("ranks.svg").read_text()
 
 
 @pytest.mark.real

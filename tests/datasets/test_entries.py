@@ -29,9 +29,9 @@ def test_star_columns_may_be_a_list_of_numbers(write):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("columns: {itme: page}", r'mine\.columns\.itme.*Did you mean "item"'),
+        ("columns: {itm: page}", r'mine\.columns\.itm.*Did you mean "item"'),
         ("folds: 1000", r"mine\.folds.*100"),
-        ("separator: comma", r"mine\.separator"),
+        ("separator: comma", r"mine\.separator.*one character"),
     ],
 )
 def test_a_mistyped_option_is_refused_before_the_file_is_opened(options, message):

@@ -171,8 +171,8 @@ def _show(result: dict[str, Any], ranking: "pd.DataFrame", likely: "pd.DataFrame
 def _heat_map(scores: "Scores", k: int, rows: "pd.DataFrame") -> "Figure":
     from chainlab import topk as study
     from chainlab.figures.topk import rank_heatmap
+    from chainlab.topk.answers import captions
 
     table = study.rank_probabilities(scores, k).loc[rows["id"]]
-    names = rows.get("label", rows["id"])
-    names = names.mask(names.duplicated(keep=False), rows["id"] + ": " + names)
-    return rank_heatmap(table.set_axis(plots.captions(names)))
+    names = captions(rows["id"], rows.get("label"))
+    return rank_heatmap(table.set_axis(plots.captions(names.values())))

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import Field
+from pydantic import AfterValidator
 
 from chainlab.datasets.labels import tidy
 from chainlab.datasets.readers import text
@@ -18,7 +18,6 @@ from chainlab.errors import InputError, nearest
 
 SEPARATORS = (",", "\t", ";", "|")
 _SEPARATOR = r'^([^"\r\n]|space|tab|\\t)$'
-Separator = Annotated[str, Field(pattern=_SEPARATOR)]
 
 
 def key(name: str) -> str:
@@ -30,6 +29,9 @@ def character(separator: str | None) -> str | None:
     if separator is not None and not re.fullmatch(_SEPARATOR, separator):
         raise InputError(f'The separator must be one character, tab or space, not "{separator}".')
     return {"tab": "\t", r"\t": "\t", "space": text.SPACES}.get(separator or "", separator)
+
+
+Separator = Annotated[str, AfterValidator(character)]
 
 
 def column_names(roles: Collection[str], columns: Mapping[str, str] | None) -> dict[str, str]:
