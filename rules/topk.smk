@@ -1,4 +1,4 @@
-from chainlab.workflow.studies import topk as topk_study
+from chainlab.workflow.studies import topk_jobs
 
 TOPK = CONFIG.topk
 TOPK_OPTIMA = expand("results/runs/topk/optima/{dataset}.json", dataset=TOPK.datasets)
@@ -54,7 +54,7 @@ rule solve_topk:
     params:
         job=job(
             "topk/solve.py",
-            lambda w: topk_study.query(TOPK, w.dataset) | {"time_limit": TOPK.time_limit},
+            lambda w: topk_jobs.query(TOPK, w.dataset) | {"time_limit": TOPK.time_limit},
         ),
     script:
         "../scripts/topk/solve.py"
@@ -79,7 +79,7 @@ rule rank_topk:
     params:
         job=job(
             "topk/rank.py",
-            lambda w: topk_study.query(TOPK, w.dataset)
+            lambda w: topk_jobs.query(TOPK, w.dataset)
             | TOPK.ranking.model_dump(exclude={"generated"})
             | {"time_limit": TOPK.time_limit},
         ),
@@ -113,7 +113,7 @@ rule sample_topk:
     params:
         job=job(
             "topk/sample.py",
-            lambda w: topk_study.sampler_settings(TOPK, w.estimator, w.dataset, w.method),
+            lambda w: topk_jobs.sampler_settings(TOPK, w.estimator, w.dataset, w.method),
             files=lambda w: [own.path for n, own in TOPK.own_samplers.items() if n == w.method],
         ),
     script:
@@ -157,7 +157,7 @@ rule measure_distance_topk:
     resources:
         **needs(mem_mb=800, minutes=2),
     params:
-        job=job("topk/distance.py", topk_study.SMALL_CASE),
+        job=job("topk/distance.py", topk_jobs.SMALL_CASE | TOPK.distance.model_dump()),
     script:
         "../scripts/topk/distance.py"
 
@@ -166,7 +166,7 @@ rule describe_topk:
     """Gather the optima, and describe the generated data sets."""
     input:
         optima=TOPK_OPTIMA,
-        generated=[data_file("scores", name) for name in topk_study.generated(CONFIG)],
+        generated=[data_file("scores", name) for name in topk_jobs.generated(CONFIG)],
         marker=MARKER,
     output:
         optima="results/summaries/topk/optima.parquet",
@@ -179,7 +179,7 @@ rule describe_topk:
     params:
         job=job(
             "topk/describe.py",
-            {"datasets": TOPK.datasets, "generated": list(topk_study.generated(CONFIG).items())},
+            {"datasets": TOPK.datasets, "generated": list(topk_jobs.generated(CONFIG).items())},
         ),
     script:
         "../scripts/topk/describe.py"
@@ -188,8 +188,8 @@ rule describe_topk:
 rule summarise_topk:
     """Turn the samplers' traces into the tables behind the figures and the claims."""
     input:
-        traces=topk_study.run_files(TOPK, "trace.json"),
-        timings=topk_study.run_files(TOPK, "timing.json"),
+        traces=topk_jobs.run_files(TOPK, "trace.json"),
+        timings=topk_jobs.run_files(TOPK, "timing.json"),
         optima=TOPK_OPTIMA,
         marker=MARKER,
     output:
@@ -200,6 +200,6 @@ rule summarise_topk:
     conda:
         "../envs/chainlab.yaml"
     params:
-        job=job("topk/summarise.py", topk_study.summary_settings(CONFIG)),
+        job=job("topk/summarise.py", topk_jobs.summary_settings(CONFIG)),
     script:
         "../scripts/topk/summarise.py"

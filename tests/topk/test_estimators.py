@@ -9,7 +9,7 @@ from scipy import stats
 from chainlab import topk
 from chainlab.datasets.synthetic.scores import intervals
 from chainlab.topk.convergence import RunningRhat
-from chainlab.topk.estimators import _depth_of, build_sampled, equation5
+from chainlab.topk.estimators import _depth_of, build_sampled, count_hits, equation5
 from chainlab.topk.sampling import Chains, build_target
 from chainlab.topk.tails import draw_above
 
@@ -80,6 +80,19 @@ def test_a_draw_above_a_threshold_follows_the_tail(law, tail):
     threshold = law.isf(tail)
     draws = [draw_above(laws, 0, threshold, rng) for _ in range(1000)]
     assert stats.kstest(law.sf(draws) / tail, "uniform").pvalue > 1e-3
+
+
+@pytest.mark.parametrize(("samples", "chance"), [(5, 0.7), (10**6, 2e-6), (50, 0.1)])
+def test_hits_are_binomial(samples, chance):
+    rng = np.random.default_rng(0)
+    hits = np.array([count_hits(samples, chance, rng) for _ in range(5000)])
+    shares = [np.mean(hits <= count) for count in range(12)]
+    assert shares == pytest.approx(stats.binom.cdf(range(12), samples, chance), abs=0.025)
+
+
+def test_equation_3_is_exact_for_a_certain_sequence():
+    found = topk.sample(topk.Scores.known([1, 2, 3]), 2, "swap", steps=20, estimator="equation3")
+    assert (found.sequence, found.reported) == ((2, 1), 1)
 
 
 def test_equation_3_has_the_distribution_of_counting_whole_samples():

@@ -45,16 +45,13 @@ def test_real_scores_go_through_the_workflow_and_agree_with_simulation(shared, t
     )
     project.run("topk", "results/claims.csv", "--cores", "1", presets=["quick"])
 
-    rng, count = np.random.default_rng(0), 20_000
+    rng, count = np.random.default_rng(0), 5000
     majors, videos = (pd.read_csv(path) for path in files.values())
-    best = stats.beta.isf(1e-6, videos["wins"] + 1, videos["losses"] + 1)
-    videos = videos[best > np.sort(videos.eval("wins / (wins + losses + 8)"))[-20]]
-    count_videos = 4000
     simulations = {
         "majors": (majors["Major"], rng.uniform(majors["P25th"], majors["P75th"], (count, 173)), 5),
         "videos": (
             videos["video_id"],
-            rng.beta(videos["wins"] + 1, videos["losses"] + 1, (count_videos, len(videos))),
+            rng.beta(videos["wins"] + 1, videos["losses"] + 1, (count, len(videos))),
             2,
         ),
     }

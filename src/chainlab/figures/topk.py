@@ -54,7 +54,7 @@ def curves(table: pd.DataFrame) -> Figure:
     for axes, rows in panels:
         _lines(axes, rows, "step", "probability")
         axes.axhline(rows["optimum"].iloc[0], label="optimum", **_REFERENCE)
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.08 * rows[["highest", "optimum"]].max(axis=None) or None)
         axes.locator_params(axis="y", nbins=4)
         axes.yaxis.set_major_formatter(lambda y, _: f"{y:.3g}".replace("e-0", "e-"))
     return _finish(figure, "steps of each chain", "best probability so far")

@@ -8,7 +8,7 @@ import numpy as np
 from chainlab.kernels import kernel
 from chainlab.topk import moves
 from chainlab.topk.cache import find, fingerprint
-from chainlab.topk.estimators import Sampled, equation5
+from chainlab.topk.estimators import Sampled, count_hits, equation5
 from chainlab.topk.evaluator import Evaluator, log_pr
 from chainlab.topk.inner import inner
 from chainlab.topk.laws import Laws, draw
@@ -158,7 +158,7 @@ def evaluate(laws: Laws, target: Target, sequence: np.ndarray, rng: np.random.Ge
     if math.isnan(log_p):
         log_p = log_pr(target.evaluator, sequence)
     if target.estimator == EQUATION3:
-        return math.log(rng.binomial(target.samples, min(math.exp(log_p), 1.0)) / target.samples)
+        return math.log(count_hits(target.samples, math.exp(log_p), rng) / target.samples)
     return log_p
 
 

@@ -55,6 +55,22 @@ def build_sampled(scores: Scores, k: int, *, needed: bool = True) -> Sampled:
     return Sampled(uniform, floor, objects, np.argsort(objects), upper, slope, scratch)
 
 
+@inner
+def count_hits(samples: int, chance: float, rng: np.random.Generator) -> int:
+    """A binomial count, by the geometric waits between hits.
+
+    Hits are rare or each is worked on anyway, and `rng.binomial` takes seconds to compile.
+    """
+    if chance <= 0:
+        return 0
+    rate, hits = -math.log1p(-min(chance, 1.0)), 0
+    position = np.floor(rng.standard_exponential() / rate)
+    while position < samples:
+        hits += 1
+        position += 1 + np.floor(rng.standard_exponential() / rate)
+    return hits
+
+
 @kernel
 def equation5(
     laws: Laws, sampled: Sampled, sequence: np.ndarray, samples: int, rng: np.random.Generator
@@ -162,7 +178,7 @@ def _sum_inside_the_band(
     for o in sequence:
         inside *= 1 - cdf(laws, o, sampled.floor)
     total = 0.0
-    for _ in range(rng.binomial(samples, inside)):
+    for _ in range(count_hits(samples, inside, rng)):
         # `tie` is a lot that orders equal known scores.
         x, tie, weight = math.inf, 1.0, 1.0
         for o in sequence:
