@@ -44,6 +44,7 @@ topk:
     n: [1000, 4000, 16000, 64000]
     k: [5, 10, 20, 40]
     steps: 10000
+  distance: {chains: 20000, steps: 200} # the check, on a small case, that visits follow Pr
 
 # What comes next in a trail of items? See docs/lamp.md.
 lamp:

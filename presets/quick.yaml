@@ -6,6 +6,7 @@ topk:
   steps: 3000
   noisy: {steps: 1000}
   growth: {n: [500, 4000], k: [5, 20], steps: 2000}
+  distance: {chains: 2000}
 
 lamp:
   datasets: [brightkite-like]
