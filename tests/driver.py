@@ -106,7 +106,7 @@ class Project:
     def planned(self, *arguments, presets=()):
         """How many jobs of each rule would run, leaving out the targets, which do no work."""
         output = self.run(*arguments, "--dry-run", presets=presets)
-        rules = Counter(re.findall(r"^(?:local)?rule (\w+):$", output, re.MULTILINE))
+        rules = Counter(re.findall(r"^ *(?:local)?rule (\w+):$", output, re.MULTILINE))
         for target in ("all", "download", "topk", "lamp", "inversion", "report"):
             del rules[target]
         return rules

@@ -44,6 +44,7 @@ def frozen(folder, text, presets=(), configfiles=()):
             {"datasets": {"x": MINE | {"path": "absent.csv"}}, "topk": {"datasets": ["x"]}},
             "datasets.x: absent.csv does not exist",
         ),
+        ({"topk": {"per_dataset": {"intervls1": {"k": 2}}}}, "topk.per_dataset: the catalogue"),
         ({"version": 2}, "version"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import cycle
 from pathlib import Path
@@ -93,7 +94,8 @@ def legend(figure: Figure) -> None:
 def save(figure: Figure, *paths: str | os.PathLike[str], title: str = "") -> None:
     """Write `figure` to each path, in the format that its suffix names."""
     if title:
-        figure.suptitle(title, wrap=True)
+        # matplotlib's own wrapping would read dollars as mathtext.
+        figure.suptitle(textwrap.fill(title, int(10.5 * figure.get_figwidth())))
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
         if isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
             axis.set_major_formatter(_PlainPowers())

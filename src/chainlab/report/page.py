@@ -9,6 +9,7 @@ import jinja2
 import pandas as pd
 
 from chainlab.report import tables
+from chainlab.report.claims import VERDICTS
 
 ROWS_SHOWN = 40
 
@@ -36,6 +37,7 @@ def render(
     return environment.get_template("report.html.jinja").render(
         claims=claims.to_dict("records"),
         verdicts=claims["verdict"].value_counts().to_dict(),
+        untestable=VERDICTS[None],
         exhibits=[{**exhibit, **_content(exhibit)} for exhibit in exhibits],
         datasets=datasets,
     )

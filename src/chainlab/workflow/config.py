@@ -26,13 +26,18 @@ def load(values: Mapping[str, Any]) -> Config:
     config = check(Config, values)
     for name, entry in config.datasets.items():
         check_entry(name, entry)
-    for study in STUDIES:
-        kind = STUDIES[study].KIND
-        for name in STUDIES[study].datasets(getattr(config, study)):
-            if name not in config.datasets:
-                raise InputError(
-                    f'{study}: "{name}" is not in `datasets`. {nearest(name, config.datasets)}'
-                )
+    for study, module in STUDIES.items():
+        section, kind = getattr(config, study), module.KIND
+        used = module.datasets(section)
+        for key, names in [
+            ("datasets", used),
+            ("per_dataset", getattr(section, "per_dataset", ())),
+        ]:
+            for name in names:
+                if name not in config.datasets:
+                    cure = nearest(name, config.datasets)
+                    raise InputError(f'{study}.{key}: the catalogue has no "{name}". {cure}')
+        for name in used:
             entry = config.datasets[name]
             if kind not in entry.functions:
                 raise InputError(
