@@ -12,26 +12,30 @@ STUDIES = ("topk", "lamp", "inversion")
 
 
 def _run(folder: Path, *arguments: object) -> tuple[float, float]:
-    environment = os.environ | {"CHAINLAB_CACHE": str(folder / "cache")}
+    environment = os.environ | {
+        "CHAINLAB_CACHE": str(folder / "cache"),
+        "PYTHONPROFILEIMPORTTIME": "1",
+    }
     return command([*CHAINLAB, "run", "--cores", 2, *arguments], cwd=folder, env=environment)
 
 
 def _row(work: str, run: tuple[float, float], limit: float | None = None, note: str = "") -> Row:
     target, met = (f"{limit:g} s", run[0] <= limit) if limit else ("", None)
-    return Row(work, run[0], target=target, met=met, note=note, interface="workflow", peak_mb=run[1])
-
-
-def _cpu_seconds(logs: Path, pattern: str = "**/*.log") -> tuple[float, float]:
-    """The jobs' CPU time, and the part of it spent before their work began."""
-    texts = [log.read_text() for log in logs.glob(pattern)]
-    found = [re.search(r"Done: ([\d.]+) s of CPU, ([\d.]+) s of it", text) for text in texts]
-    return sum(float(f[1]) for f in found if f), sum(float(f[2]) for f in found if f)
+    return Row(
+        work, run[0], target=target, met=met, note=note, interface="workflow", peak_mb=run[1]
+    )
 
 
 def _overhead(folder: Path) -> str:
-    logs = folder / "results" / "logs"
-    total, start_up = _cpu_seconds(logs)
-    return f"jobs use {total:.0f} s of CPU, {start_up / total:.0%} of it to start and compile"
+    """The jobs' CPU time, and the share of start-up, later imports and the compile jobs in it."""
+    total = overhead = 0.0
+    for log in folder.glob("results/logs/**/*.log"):
+        text = log.read_text()
+        start, end = map(float, re.findall(r"([\d.]+) s of CPU", text))
+        imports = sum(map(int, re.findall(r"import time: +(\d+)", text))) / 1e6
+        total += end
+        overhead += end if "compile" in log.name else start + imports
+    return f"jobs use {total:.0f} s of CPU, {overhead / total:.0%} of it to start, import, compile"
 
 
 @case

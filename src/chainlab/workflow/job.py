@@ -42,7 +42,8 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
         for stream in (sys.stdout, console):
             print(line, file=stream, flush=True)
 
-    print(f"{snakemake.rule} {dict(snakemake.wildcards)} on {platform.node()}", flush=True)
+    print(f"{snakemake.rule} {dict(snakemake.wildcards)} on {platform.node()}")
+    print(f"Started after {time.process_time():.2f} s of CPU", flush=True)
     settings = snakemake.params.job["settings"]
     try:
         main(Job(snakemake.input, snakemake.output, snakemake.wildcards, settings, tell))
