@@ -10,7 +10,7 @@ import pytest
 from chains import grid, matrix_of, planted, received, stationary, table
 from numpy.testing import assert_allclose
 
-from chainlab.inversion import ConvergenceError, invert, slides
+from chainlab.inversion import ConvergenceError, invert, newton, slides
 from chainlab.inversion.network import read_network
 from chainlab.inversion.problem import Problem
 
@@ -39,6 +39,12 @@ def test_default_tolerance_recovers_transitions_and_is_reported_truly():
     fit = invert(edges, visits)
     assert_allclose(matrix_of(fit), matrix, atol=1e-6)
     assert fit.residual == pytest.approx(np.abs(visits @ matrix_of(fit) / visits - 1).max(), 1e-3)
+
+
+def test_single_precision_steps_lose_no_accuracy(monkeypatch):
+    monkeypatch.setattr(newton, "CACHED_NODES", 0)
+    edges, visits, _, matrix = planted(8, size=200)
+    assert_allclose(matrix_of(invert(edges, visits, tol=1e-12)), matrix, atol=1e-11)
 
 
 def test_the_slides_example_of_context():

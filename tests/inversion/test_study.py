@@ -72,7 +72,12 @@ def test_rmse_is_relative_to_popularity_on_the_same_resample():
 def test_verdicts_follow_the_table(origin, inversion, lowest, close):
     methods = ["popularity", "uniform", "pagerank", "temperature", "inversion"]
     rmse = pd.DataFrame({"method": methods, "RMSE": [1, 0.65, 0.83, 0.66, inversion], "sd": 0.01})
-    rmse = rmse.assign(dataset="d", published=[1, 0.65, 0.83, 0.65, 0.57], **{"slide row": "Wiki"})
+    rmse = rmse.assign(
+        dataset="d",
+        unweighted=rmse["RMSE"],
+        published=[1, 0.65, 0.83, 0.65, 0.57],
+        **{"slide row": "Wiki"},
+    )
     fit = dict.fromkeys(["epsilon", "prior", "outside", "self_loops"]) | {"solver": "auto"}
     evidence = Evidence({"rmse": rmse}, {"fit": fit, "per_dataset": {}}, {"d": origin}, {})
     verdicts = [claim.holds for claim in claims(evidence)]

@@ -11,14 +11,14 @@ from collections.abc import Callable
 import numpy as np
 
 from chainlab.inversion.network import INDEX
-from chainlab.inversion.problem import Problem
+from chainlab.inversion.problem import Problem, State
 from chainlab.kernels import kernel
 
 GOLDEN = 0.6180339887498949  # its multiples modulo 1 stand in for random numbers
 
 
 def factorise(
-    problem: Problem, probabilities: np.ndarray, ridge: np.ndarray
+    problem: Problem, state: State, ridge: np.ndarray
 ) -> Callable[[np.ndarray], np.ndarray]:
     """A function that multiplies by about the inverse of Hessian + diag(ridge)."""
     links, size = problem.links, problem.links.size
@@ -28,7 +28,7 @@ def factorise(
     places = np.empty(2 * size, INDEX)
     places[np.argsort(degrees + ties)] = np.arange(2 * size)
     senders, receivers = links.spread(places[:size]), places[size:]
-    flows = links.spread(problem.departures) * probabilities
+    flows = links.spread(problem.departures) * state.probabilities
     pivots = np.zeros(2 * size)
     pivots[receivers] = ridge
     # Nothing flows into the senders ahead of the first linked receiver, so they need no columns.

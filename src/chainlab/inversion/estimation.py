@@ -1,10 +1,11 @@
 """Scores and probabilities on the user's graph, by inversion or by a baseline."""
 
 import dataclasses
+import functools
 
 import numpy as np
 
-from chainlab.inversion import response
+from chainlab.inversion import response, stars
 from chainlab.inversion.baselines import BASELINES
 from chainlab.inversion.errors import InfeasibleError, name_some
 from chainlab.inversion.feasibility import ShortfallError
@@ -35,22 +36,22 @@ def by_baseline(network: Network, traffic: Traffic, settings: Settings) -> tuple
 def by_inversion(network: Network, traffic: Traffic, settings: Settings) -> tuple[Estimate, Trace]:
     links, size = network.links, network.links.size
     f = response.checked(settings.f) if settings.f else None
-    problem, live, places = pose(links, traffic, settings.prior)
+    problem, places = pose(links, traffic, settings.prior)
     try:
-        solution, usable, leaders = solve(problem, settings, f)
+        solution, pruned, usable = solve(problem, settings, f)
     except ShortfallError as shortfall:
         raise _explain(network, traffic, settings, problem, shortfall) from None
     state, scored = solution.state, problem.arrivals[:size] > 0
-    groups = _numbered(leaders[:size], traffic.arrivals, scored)
+    groups = _numbered(pruned.groups[:size], traffic.arrivals, scored)
     log_scores = np.where(scored, state.log_scores[:size], -np.inf)
 
-    forced = np.zeros(len(live), bool)
+    forced = np.zeros(len(traffic.live), bool)
     if not usable.all():
-        forced[live] = ~usable[places]
+        forced[traffic.live] = ~usable[places]
     if f is None:
         means = np.bincount(groups, state.log_scores[:size]) / np.bincount(groups).clip(min=1)
         log_scores -= means[groups]
-    if problem.links is links and usable.all():
+    if pruned.links is links:
         probabilities = state.probabilities
     else:
         weights, exponents = np.where(forced, 0.0, links.weights), log_scores
@@ -64,11 +65,11 @@ def by_inversion(network: Network, traffic: Traffic, settings: Settings) -> tupl
 
     clicks = traffic.departures
     if traffic.to_outside:
-        used = problem.links.only(usable)
+        used = pruned.links
         clicks = clicks * used.sum_out(state.probabilities * (used.targets < size))[:size]
     scores = np.where(scored, np.exp((log_scores / settings.power).clip(-690, 690)), 0.0)
     scores[~traffic.in_graph | (~traffic.reached & (traffic.visits > 0))] = np.nan
-    information = None if f else state.information[:size]
+    information = None if f else functools.partial(stars.information, pruned, state)
     return Estimate(scores, groups, information, clicks, probabilities, forced), solution.trace
 
 

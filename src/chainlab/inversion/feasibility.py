@@ -67,11 +67,12 @@ def clearly_usable(problem: Problem, state: State) -> bool:
     """
     links = problem.links
     error = np.abs(state.received - problem.arrivals).sum() + ROUNDING * problem.arrivals.sum()
-    flows = links.spread(problem.departures)
-    flows *= state.probabilities
-    strong = flows > error
-    if strong.all():
+    senders = np.flatnonzero(np.diff(links.starts))
+    least = np.minimum.reduceat(state.probabilities, links.starts[senders])
+    if (least * problem.departures[senders] > error).all():
         return True
+    flows = links.spread(problem.departures) * state.probabilities
+    strong = flows > error
     # A node smaller than the error hangs on the edges that carry most of its traffic.
     weak = np.flatnonzero(~strong)
     targets = links.targets[weak]

@@ -53,12 +53,12 @@ class Links:
 
 @dataclass(frozen=True)
 class Network:
-    """A user's graph. `edges` has each distinct edge once; its row r is edge `slots[r]`."""
+    """A user's graph. `edges` has each distinct edge once; `slots` puts values by link in its order."""
 
     labels: pd.Index
     links: Links
     edges: pd.DataFrame
-    slots: np.ndarray
+    slots: np.ndarray | slice
 
     def with_loops(self, nodes: np.ndarray) -> "Network":
         """Add a self-loop, as heavy as the node's average edge, to those of `nodes` without one."""
@@ -107,7 +107,7 @@ def read_network(edges: pd.DataFrame, counted: list[pd.Index]) -> Network:
     labels, targets = _number(labels, edges["target"])
     if len(labels) > limits.MAX_NODES:
         raise InputError(f"There are {len(labels):,} nodes; the limit is {limits.MAX_NODES:,}.")
-    weights = np.ones(len(edges))
+    weights = np.ones(1)
     if "weight" in edges:
         weights, bad, fault = _numbers(edges["weight"])
         if fault:
@@ -177,14 +177,17 @@ def _assemble(
     links, slots, first = compress(len(labels), sources, targets, weights)
     if len(links.targets) < len(edges):
         edges = pd.DataFrame({end: edges[end].array[first] for end in edges}, copy=False)
-        slots = slots[first]
-    return Network(labels, links, edges, slots)
+    in_order = (sources[:-1] <= sources[1:]).all()
+    return Network(labels, links, edges, slice(None) if in_order else slots[first])
 
 
 def compress(
     size: int, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray
 ) -> tuple[Links, np.ndarray, np.ndarray]:
-    """The links, each given edge's place among them, and whether it was the first to go there."""
+    """The links, each given edge's place among them, and whether it was the first to go there.
+
+    A single weight stands for all.
+    """
     count = len(sources)
     starts, order = sort_by(sources, size)
     merged_targets, merged_weights = np.empty(count, INDEX), np.zeros(count)
@@ -237,5 +240,5 @@ def _merge(
                 first[row] = True
                 used += 1
             slots[row] = latest[target]
-            merged_weights[slots[row]] += weights[row]
+            merged_weights[slots[row]] += weights[row if len(weights) > 1 else 0]
     starts[-1] = used

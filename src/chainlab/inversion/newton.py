@@ -2,8 +2,8 @@
 
 In x = log s the scores minimise the convex function
 `sum_i departures_i log(sum_j w_ij exp(x_j)) - sum_j arrivals_j x_j`, whose gradient is what the
-nodes receive less their arrivals. Each step is found by conjugate gradients, preconditioned by the
-Hessian's diagonal while that is quick and by an approximate Cholesky factor once it is not.
+nodes receive less their arrivals. Each step is found by conjugate gradients, with a cheap
+preconditioner while that is enough and an approximate Cholesky factor once it is not.
 """
 
 import dataclasses
@@ -11,15 +11,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chainlab.inversion import cholesky
+from chainlab.inversion import cholesky, stars
 from chainlab.inversion.prefetch import prefetch
 from chainlab.inversion.problem import Problem, Solution, State, advance, start
 from chainlab.inversion.scaling import sweep
 from chainlab.kernels import kernel
 
 SWEEPS = 2
-DIAGONAL_PASSES = 30  # about what a factorisation costs
+CHEAP_PASSES = 30  # about what a factorisation costs
 FACTORED_PASSES = 100
+CACHED_NODES = 250_000
 SLOW_STEPS = 4
 SHORT_STEP = 0.5  # in log score; the Hessian hardly changes over such a step
 LONGEST_REACH = 1e6
@@ -57,9 +58,8 @@ class _Stepper:
         self.problem = dataclasses.replace(problem, arrivals=problem.attainable)
         self.tol = tol
         self.reach = 30.0
-        self.needs_factor = False
+        self.hard = False
         self.factor: Preconditioner | None = None
-        self.spare = np.empty(len(problem.links.targets))
 
     def step(self, state: State, residual: float, lenient: bool) -> tuple[State, int]:
         """The next state, which takes over this one's memory, and the passes it cost."""
@@ -71,16 +71,17 @@ class _Stepper:
         goal = max(min(0.2, residual**0.5) * min(residual, 1), self.tol / 2)
         # By the maximum principle, this ridge lets no log score move further than `reach`.
         ridge = (np.abs(arrivals - state.received) + goal * arrivals) / self.reach
-        if self.needs_factor and self.factor is None:
-            self.factor = cholesky.factorise(problem, state.probabilities, ridge)
-        step, passes, solved = _direction(problem, state, ridge, goal, self.factor)
-        moved, tries, share = _line_search(problem, state, step, self.spare)
-        if moved is not state:
-            self.spare = state.probabilities
+        if self.factor is None:
+            factorise = cholesky.factorise if self.hard else stars.factorise
+            self.factor = factorise(problem, state, ridge)
+        step, passes, solved = _direction(problem, state, ridge, goal, self.factor, self.hard)
+        if not np.isfinite(step).all():
+            step, solved = np.zeros_like(step), False
+        moved, tries, share = _line_search(problem, state, step)
         self.reach = (
             min(10 * self.reach, LONGEST_REACH) if share == 1 else max(share * self.reach, 1)
         )
-        self.needs_factor |= not solved
+        self.hard |= not solved
         length = share * np.abs(step).max()
         if length > SHORT_STEP or not solved:
             self.factor = None
@@ -91,28 +92,33 @@ class _Stepper:
 
 
 def _direction(
-    problem: Problem, state: State, ridge: np.ndarray, goal: float, factor: Preconditioner | None
+    problem: Problem,
+    state: State,
+    ridge: np.ndarray,
+    goal: float,
+    factor: Preconditioner,
+    hard: bool,
 ) -> tuple[np.ndarray, int, bool]:
     """Solve (Hessian + ridge) step = -gradient until no node's relative error is above `goal`."""
     links, arrivals = problem.links, problem.arrivals
-    inverse = 1 / np.maximum(state.information + ridge, 1e-300)
     allowed = goal * arrivals
     step, gap = np.zeros(links.size), arrivals - state.received
-    pair = np.zeros((links.size, 2))  # a direction beside its product: one cache miss an edge
+    limit = FACTORED_PASSES if hard else CHEAP_PASSES
+    # On a large graph a pass waits on the cache, and an easy solve needs only a few digits.
+    single = not hard and links.size > CACHED_NODES and 1e-6 < arrivals.sum() < 1e20
+    pair = np.zeros((links.size, 2), np.float32 if single else float)  # direction and product
     previous = np.inf
-    for used in range(1, (FACTORED_PASSES if factor else DIAGONAL_PASSES) + 1):
-        smoothed = factor(gap) if factor else gap * inverse
+    for used in range(1, limit + 1):
+        smoothed = factor(gap)
         energy = float(gap @ smoothed)
         matrix = (links.starts, links.targets, state.probabilities, problem.departures, ridge)
         if _conjugate_step(*matrix, smoothed, energy, previous, pair, step, gap, allowed):
             return step, used, True
         previous = energy
-    return step, used, False
+    return step, limit, False
 
 
-def _line_search(
-    problem: Problem, state: State, step: np.ndarray, spare: np.ndarray
-) -> tuple[State, int, float]:
+def _line_search(problem: Problem, state: State, step: np.ndarray) -> tuple[State, int, float]:
     """The state after as much of `step` as is safe, the passes made, and the share taken.
 
     The test is on the objective's slope, which unlike its value is not lost in rounding.
@@ -121,14 +127,14 @@ def _line_search(
     steepest = 0.5 * abs((state.received - arrivals) @ step) + 1e-15 * (arrivals @ np.abs(step))
     lowest = np.minimum(state.received, arrivals) / OVERSHOOT
     highest = np.maximum(state.received, arrivals) * OVERSHOOT
-    for tries in range(1, 21):
-        share = 3.0 ** (1 - tries)
-        moved = advance(problem, state, share * step, spare)
-        received = moved.received
+    taken = 0.0
+    for tries, share in enumerate([*(3.0 ** -np.arange(20)), 0.0], 1):
+        state, taken = advance(problem, state, (share - taken) * step), share
+        received = state.received
         if (received - arrivals) @ step <= steepest and np.all(
             (lowest <= received) & (received <= highest)
         ):
-            return moved, tries, share
+            return state, tries, share
     return state, tries, 0.0
 
 

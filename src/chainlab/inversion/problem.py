@@ -10,7 +10,7 @@ from chainlab.inversion.network import INDEX, Links
 from chainlab.inversion.prefetch import prefetch
 from chainlab.kernels import kernel
 
-SAFE_RANGE = 300.0  # of log scores; within it nothing overflows or underflows
+SAFE_RANGE = 100.0  # of log scores; within it nothing overflows or underflows
 
 
 class Progress(NamedTuple):
@@ -58,15 +58,11 @@ class Problem:
 
 @dataclass(frozen=True)
 class State:
-    """The chain at some scores.
-
-    `information` is the variance of a node's arrivals, and the Hessian's diagonal in log scores.
-    """
+    """The chain at some scores: each edge's probability, and what each node receives."""
 
     log_scores: np.ndarray
     probabilities: np.ndarray
     received: np.ndarray
-    information: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -82,26 +78,28 @@ def start(problem: Problem, weights: np.ndarray | None = None) -> State:
     """The chain that follows the weights alone."""
     zeros = np.zeros(problem.links.size)
     weights = problem.links.weights if weights is None else weights
-    return advance(problem, State(zeros, weights, zeros, zeros), zeros)
+    return _rescaled(problem, zeros, weights.copy(), 1.0)
 
 
-def advance(
-    problem: Problem, state: State, step: np.ndarray, spare: np.ndarray | None = None
-) -> State:
-    """Add `step` to the log scores.
+def advance(problem: Problem, state: State, step: np.ndarray) -> State:
+    """Add `step` to the log scores. The new state takes over the old one's probabilities.
 
-    The probabilities are written to `spare`, which may be the state's own array. Where scores
-    span more than a float can hold, as along a long path, they are rebuilt from the logarithms.
+    Where scores span more than a float can hold, as along a long path, the probabilities are
+    rebuilt from the logarithms.
     """
-    links, log_scores = problem.links, state.log_scores + step
-    if max(np.ptp(state.log_scores), np.ptp(log_scores), np.abs(step).max()) < SAFE_RANGE:
-        before, factors = state.probabilities, np.exp(step)
-    else:
-        before, factors = transition_probabilities(links, log_scores), np.ones(links.size)
-    after, sums = np.empty(len(before)) if spare is None else spare, np.zeros((links.size, 2))
-    _advance(links.starts, links.targets, before, problem.departures, factors, after, sums)
-    received, information = sums.T.copy()
-    return State(log_scores, after, received, information)
+    log_scores = state.log_scores + step
+    if max(np.ptp(state.log_scores), np.ptp(log_scores), abs(step[0])) < SAFE_RANGE:
+        return _rescaled(problem, log_scores, state.probabilities, np.exp(step))
+    return _rescaled(problem, log_scores, transition_probabilities(problem.links, log_scores), 1.0)
+
+
+def _rescaled(
+    problem: Problem, log_scores: np.ndarray, pulls: np.ndarray, factors: np.ndarray | float
+) -> State:
+    pair = np.zeros((len(log_scores), 2))  # side by side, so that an edge costs one cache miss
+    pair[:, 0] = factors
+    _rescale(problem.links.starts, problem.links.targets, pulls, problem.departures, pair)
+    return State(log_scores, pulls, pair[:, 1].copy())
 
 
 def find_groups(links: Links) -> np.ndarray:
@@ -130,29 +128,26 @@ def transition_probabilities(links: Links, log_scores: np.ndarray) -> np.ndarray
 
 
 @kernel
-def _advance(
+def _rescale(
     starts: np.ndarray,
     targets: np.ndarray,
-    before: np.ndarray,
+    pulls: np.ndarray,
     departures: np.ndarray,
-    factors: np.ndarray,
-    after: np.ndarray,
-    sums: np.ndarray,
+    pair: np.ndarray,
 ) -> None:
     for source in range(len(departures)):
         begin, end = np.uint64(starts[source]), np.uint64(starts[source + 1])
         total = 0.0
         for edge in range(begin, end):
-            prefetch(factors, targets, edge)
-            prefetch(sums, targets, edge)
-            after[edge] = before[edge] * factors[targets[edge]]
-            total += after[edge]
+            prefetch(pair, targets, edge)
+            pull = pulls[edge] * pair[targets[edge], 0]
+            pulls[edge] = pull
+            total += pull
         scale, sent = 1.0 / total, departures[source]
         for edge in range(begin, end):
-            target, probability = targets[edge], after[edge] * scale
-            after[edge] = probability
-            sums[target, 0] += sent * probability
-            sums[target, 1] += sent * probability * abs(1.0 - probability)
+            probability = pulls[edge] * scale
+            pulls[edge] = probability
+            pair[targets[edge], 1] += sent * probability
 
 
 @kernel

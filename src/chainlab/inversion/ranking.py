@@ -1,5 +1,6 @@
 """Scores with the evidence for them, in an order that luck does not lead."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,13 +18,13 @@ FEW_VISITS = 5
 class Estimate:
     """Arrays by node, but for `probabilities` and `forced`, which are by edge.
 
-    `groups` counts from 1, the busiest, and is 0 for a node without a score. `information` is None
-    where the scores have no interval.
+    `groups` counts from 1, the busiest, and is 0 for a node without a score. `information` is
+    `stars.information`, put off until it is needed, or None where the scores have no interval.
     """
 
     scores: np.ndarray
     groups: np.ndarray
-    information: np.ndarray | None
+    information: Callable[[], tuple[np.ndarray, ...]] | None
     clicks: np.ndarray
     probabilities: np.ndarray
     forced: np.ndarray
@@ -35,7 +36,8 @@ def rank(network: Network, traffic: Traffic, estimate: Estimate, power: float) -
     lower = upper = np.full(len(scores), np.nan)
     merit = scores
     if estimate.information is not None and traffic.are_counts:
-        lower, upper = (scores * end ** (1 / power) for end in _interval(estimate.information))
+        information = estimate.information()[0][: links.size]
+        lower, upper = (scores * end ** (1 / power) for end in _interval(information))
         merit = lower
     few = (traffic.arrivals < FEW_VISITS) & traffic.are_counts
     visited = traffic.visits > 0

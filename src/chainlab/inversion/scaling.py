@@ -15,7 +15,7 @@ def sweep(problem: Problem, state: State) -> State:
     with np.errstate(over="ignore"):
         np.divide(problem.arrivals, state.received, out=ratios, where=state.received > 0)
     step = np.log(ratios.clip(1e-100, 1e100))
-    return advance(problem, state, step, spare=state.probabilities)
+    return advance(problem, state, step)
 
 
 def solve_scaling(

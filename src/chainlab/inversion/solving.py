@@ -18,15 +18,15 @@ from chainlab.inversion.slides import solve_slides
 
 def solve(
     problem: Problem, settings: Settings, f: Response | None
-) -> tuple[Solution, np.ndarray, np.ndarray]:
-    """The solution, a mask of the edges it uses (the rest are forced to zero), and the groups."""
+) -> tuple[Solution, Problem, np.ndarray]:
+    """The solution, the problem without its forced zeros, and a mask of the edges that stay."""
     usable = functools.cache(lambda: usable_edges(problem, settings.tol))
     balanced = problem.progress(0, problem.attainable).residual <= settings.tol / 2
     solution = None
     if balanced and f is None and settings.chosen_solver != "slides":
         solution = _run(problem, settings, f, check=lambda: bool(usable().all()))
         if solution.converged and clearly_usable(problem, solution.state):
-            return solution, np.ones(len(problem.links.targets), bool), problem.groups
+            return solution, problem, np.ones(len(problem.links.targets), bool)
     pruned = problem.only(usable())
     if solution is None or pruned is not problem:
         solution = _run(pruned, settings, f)
@@ -37,7 +37,7 @@ def solve(
             f"though the input is feasible. {_advice(settings)}",
             solution.trace,
         )
-    return solution, usable(), pruned.groups
+    return solution, pruned, usable()
 
 
 def _run(

@@ -31,6 +31,8 @@ class Traffic:
     in_graph: np.ndarray
     reached: np.ndarray
     dead_ends: np.ndarray
+    live: np.ndarray
+    """By edge: whether it can carry traffic."""
 
     @property
     def are_counts(self) -> bool:
@@ -67,12 +69,12 @@ def read_traffic(
             "Use the same labels, of the same type, in both."
         )
     wanted = in_graph.astype(float) if settings.prior else arrivals
-    _, reached, leading_on = live_edges(links, departures, wanted)
+    live, reached, leading_on = live_edges(links, departures, wanted)
     dead_ends = in_graph & ~leading_on & (visits + departures > 0)
     can_arrive, can_depart = reached, leading_on
     if settings.self_loops:
         network = network.with_loops(in_graph & (visits > 0))
-        _, can_arrive, can_depart = live_edges(network.links, departures, wanted)
+        live, can_arrive, can_depart = live_edges(network.links, departures, wanted)
 
     from_outside = to_outside = 0.0
     if settings.outside or settings.prior or known_in or known_out:
@@ -92,7 +94,9 @@ def read_traffic(
         # the balance. The others stay, for the diagnosis to name.
         stays = in_graph | (np.abs(arrivals - departures) > SAME * arrivals)
         fed, sent = arrivals * stays, departures * stays
-    traffic = Traffic(visits, fed, sent, from_outside, to_outside, in_graph, reached, dead_ends)
+    traffic = Traffic(
+        visits, fed, sent, from_outside, to_outside, in_graph, reached, dead_ends, live
+    )
     if settings.prior and not traffic.are_counts:
         raise InputError(
             f"A prior needs counts, but visits look like shares (fractions that sum to "
@@ -136,8 +140,8 @@ def _with_equal_total(arrivals: np.ndarray, departures: np.ndarray, net: bool) -
     return departures if arriving == departing else departures * (arriving / departing)
 
 
-def pose(links: Links, traffic: Traffic, prior: float) -> tuple[Problem, np.ndarray, np.ndarray]:
-    """The problem to solve, a mask of the given edges that are in it, and their places there.
+def pose(links: Links, traffic: Traffic, prior: float) -> tuple[Problem, np.ndarray | slice]:
+    """The problem to solve, and the places that the live edges have in it.
 
     Nodes n and n + 1 are added where needed: the outside, and a source that stands for the prior.
     A Gamma(prior + 1, prior) prior on every score is the same as `prior` more arrivals at each
@@ -148,11 +152,10 @@ def pose(links: Links, traffic: Traffic, prior: float) -> tuple[Problem, np.ndar
     if prior:
         ranked[links.targets[links.weights > 0]] = True
     arrivals = traffic.arrivals + prior * ranked
-    live = live_edges(links, departures, arrivals)[0]
-    links = links.only(live)
+    links = links.only(traffic.live)
     count = len(links.targets)
     if not (prior or traffic.from_outside or traffic.to_outside):
-        return Problem(links, departures, arrivals), live, np.arange(count, dtype=INDEX)
+        return Problem(links, departures, arrivals), slice(None)
 
     pairs: list[tuple[np.ndarray | int, np.ndarray | int]] = [(links.sources(), links.targets)]
     if traffic.to_outside:
@@ -167,4 +170,4 @@ def pose(links: Links, traffic: Traffic, prior: float) -> tuple[Problem, np.ndar
     links, places, _ = compress(size + 2, sources, targets, weights)
     departures = np.append(departures, [traffic.from_outside, prior * ranked.sum()])
     arrivals = np.append(arrivals, [traffic.to_outside, 0.0])
-    return Problem(links, departures, arrivals), live, places[:count]
+    return Problem(links, departures, arrivals), places[:count]

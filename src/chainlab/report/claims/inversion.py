@@ -74,6 +74,9 @@ def _about_inversion(
                 rival = rmse.loc[BASELINES, "RMSE"].idxmin()
                 best, best_spread = rmse.loc[rival, ["RMSE", "sd"]]
                 versus = f"{measured}; {rival} {best:.3f} ± {best_spread:.3f}"
+                unweighted = rmse["unweighted"]
+                if unweighted.idxmin() != "inversion":
+                    versus += f"; without weighting by traffic, {unweighted.idxmin()} is lowest"
                 lowest = bool(value + spread < best - best_spread)
         yield Claim(
             f"Inversion has the lowest RMSE on {row}",
