@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 from driver import Project
 
+from chainlab.datasets import Graph
 from chainlab.datasets.synthetic.graphs import choices
+from chainlab.figures import inversion as figures
+from chainlab.figures import theme
 from chainlab.inversion import experiments, invert_tables, summaries
 from chainlab.report.claims import Evidence
 from chainlab.report.claims.inversion import claims
@@ -83,6 +86,24 @@ def test_verdicts_follow_the_table(origin, inversion, lowest, close):
     verdicts = [claim.holds for claim in claims(evidence)]
     assert verdicts[:3] == [lowest, close, True if origin == "real" else None]
     assert set(verdicts[3:]) == {None}
+
+
+def test_figures_survive_a_graph_with_nothing_to_rank(tmp_path):
+    edges = pd.DataFrame({"source": ["a", "b"], "target": ["b", "a"], "count": 3})
+    nodes = pd.DataFrame({"node": ["a", "b"], "visits": 3, "planted": 1.0})
+    ranking, _ = experiments.describe(invert_tables(edges, nodes), nodes)
+    runs = measure(Graph(edges, nodes), "popularity")
+    trace = experiments.converge(edges, nodes, {}, ["newton", "slides"], 0.01, 10)
+    assert ranking["note"].eq("no rival").all()
+    for draw, table in [
+        (figures.draw_ranking, summaries.quality(ranking)),
+        (figures.draw_planted, summaries.planted(ranking)),
+        (figures.draw_rmse, summaries.rmse(runs, ["d"], ["popularity"], {})),
+        (figures.draw_convergence, summaries.convergence(trace.assign(dataset="d"))),
+    ]:
+        figure = draw(table.assign(dataset="d"))
+        theme.save(figure, tmp_path / "figure.png")
+        assert [axes.get_title() for axes in figure.axes] in (["d"], ["nothing to show"])
 
 
 @pytest.mark.slow

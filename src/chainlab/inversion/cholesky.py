@@ -34,7 +34,8 @@ def factorise(
     # Nothing flows into the senders ahead of the first linked receiver, so they need no columns.
     ends = receivers[links.targets]
     first = int(ends.min())
-    starts, room = np.zeros(2 * size + 1, np.int64), 2 * len(flows)
+    starts = np.zeros(2 * size + 1, np.int64)
+    room = 6 * len(flows)  # a guess; what is never written to takes no memory
     while True:
         rows, shares, diagonal = np.empty(room, INDEX), np.empty(room), pivots.copy()
         edges = np.minimum(senders, ends), np.maximum(senders, ends), flows.copy()

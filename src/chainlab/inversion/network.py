@@ -53,7 +53,7 @@ class Links:
 
 @dataclass(frozen=True)
 class Network:
-    """A user's graph. `edges` has each distinct edge once; `slots` puts values by link in its order."""
+    """A user's graph. `edges` has each edge once; `slots` puts values by link in that order."""
 
     labels: pd.Index
     links: Links

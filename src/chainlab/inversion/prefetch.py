@@ -10,8 +10,7 @@ from numba.extending import intrinsic
 AHEAD = 40  # edges; about the time that a read from memory takes
 
 
-@intrinsic
-def prefetch(typing_context: Any, rows: Any, targets: Any, edge: Any) -> Any:
+def _prefetch(typing_context: Any, rows: Any, targets: Any, edge: Any) -> Any:
     """In a kernel: start loading `rows[targets[edge + AHEAD]]`, or the last edge's near the end."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -30,3 +29,6 @@ def prefetch(typing_context: Any, rows: Any, targets: Any, edge: Any) -> Any:
         builder.call(hint, [address, small(0), small(3), small(1)])  # to read, keep, as data
 
     return types.void(rows, targets, types.intp), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
