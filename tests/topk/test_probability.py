@@ -71,6 +71,16 @@ def test_powers_of_one_distribution_follow_plackett_luce(k, scale):
         assert topk.log_probability(scores, sequence) == close_in_logs(expected)
 
 
+@pytest.mark.parametrize(
+    "source", [stats.arcsine(0.8, 0.006), stats.gamma(0.3, 7), stats.laplace(1e9, 1e-4)]
+)
+def test_sharp_scipy_distributions_split_evenly_at_their_median(source):
+    scores = Scores.from_distributions([source, source, float(source.median())])
+    below = source.cdf(source.median())
+    assert topk.probability(scores, [0, 1]) == pytest.approx((1 - below) ** 2 / 2, rel=1e-6)
+    assert topk.probability(scores, [2, 0]) == pytest.approx(below**2 / 2, rel=1e-6)
+
+
 def test_gumbel_scores_follow_plackett_luce():
     places = np.random.default_rng(0).uniform(0, 20, 30)
     scores = Scores.from_distributions([stats.gumbel_r(loc=place) for place in places])

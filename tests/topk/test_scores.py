@@ -1,5 +1,7 @@
+import doctest
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -62,12 +64,11 @@ def test_a_frame_mixes_kinds_as_scipy_distributions_do():
     rows = [
         {"id": "u", "lower": 2, "upper": 4},
         {"id": "n", "mean": 3, "sd": 0.5},
-        {"id": "b", "a": 3, "b": 2, "lower": 1, "upper": 5},
+        {"id": "b", "a": 3, "b": 1, "lower": 1, "upper": 5},
         {"id": "k", "mean": 3, "sd": 0},
     ]
-    # The newer random variables, and a truncated normal, have no compiled form.
-    same = [stats.Uniform(a=2, b=4), stats.truncnorm(-30, 30, 3, 0.5)]
-    same += [stats.make_distribution(stats.beta)(a=3, b=2) * 4 + 1, 3]
+    # scipy's newer random variables, and the power law, have no compiled form.
+    same = [stats.Uniform(a=2, b=4), stats.Normal(mu=3, sigma=0.5), stats.powerlaw(3, 1, 4), 3]
     ours, theirs = Scores.from_frame(pd.DataFrame(rows)), Scores.from_distributions(same, "unbk")
     for sequence in ["bnku", "ku", "n"]:
         expected = topk.probability(theirs, list(sequence))
@@ -134,3 +135,9 @@ def test_uniform_scores_need_neither_pandas_nor_scipy_stats():
         "sys.exit(len({'pandas', 'scipy.stats'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_manual_example_runs():
+    page = Path(__file__).parents[2] / "docs/topk-exact.md"
+    failed, attempted = doctest.testfile(str(page), module_relative=False)
+    assert (failed, attempted > 0) == (0, True)

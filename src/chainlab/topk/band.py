@@ -12,11 +12,11 @@ LOG_TAIL = -40.0  # an object's score is taken never to lie in an upper tail thi
 
 
 class Band(NamedTuple):
-    """The scores from `floor` to `top`, less any that over `count` objects are expected to pass."""
+    """The scores from `floor` to `top`, less any that over `crowd` objects are expected to pass."""
 
     floor: float
     top: float
-    count: float
+    crowd: float
     objects: np.ndarray  # those that reach the floor
 
 
@@ -24,35 +24,35 @@ def _largest(values: np.ndarray, rank: int) -> float:
     return float(np.partition(values, -rank)[-rank])
 
 
-def _band(scores: Scores, k: int, count: float, log_chance: float) -> Band:
-    """Down to a score that `count` objects are expected to reach, or that k all but surely do."""
+def _band(scores: Scores, k: int, crowd: float, log_chance: float) -> Band:
+    """Down to a score that `crowd` objects are expected to reach, or that k all but surely do."""
     low = _largest(scores.reach(log_chance - math.log(k))[0], k)
-    if 2 * count <= len(scores):  # each of these objects is at least as likely above as below
-        low = max(low, _largest(scores.reach(math.log(0.5))[0], math.ceil(2 * count)))
+    if 2 * crowd <= len(scores):  # each of these objects is at least as likely above as below
+        low = max(low, _largest(scores.reach(math.log(0.5))[0], math.ceil(2 * crowd)))
     tops = scores.reach(LOG_TAIL)[1]
-    high = float(scores.reach(math.log(count / len(scores)))[1].max()) if count < len(tops) else low
+    high = float(scores.reach(math.log(crowd / len(scores)))[1].max()) if crowd < len(tops) else low
     objects = np.flatnonzero(tops >= low)
     for _ in range(60):
         middle = low + (high - low) / 2
         if not low < middle < high:
             break
         reached = tables.totals(scores, objects, mesh.at(np.array([middle])))[1, 0]
-        if reached < count:
+        if reached < crowd:
             high = middle
             continue
         low, objects = middle, objects[tops[objects] >= middle]
-        if reached < 1.05 * count:
+        if reached < 1.05 * crowd:
             break
-    return Band(low, float(tops.max()), count, objects)
+    return Band(low, float(tops.max()), crowd, objects)
 
 
 def likely_band(scores: Scores, k: int, log_chance: float) -> Band:
     """A band that the k-th largest score falls below with a chance of at most exp(log_chance)."""
     # Chernoff: if m > k objects are expected above, Pr(at most k are) <= exp(k - m) (m / k)^k.
-    count = k - log_chance
+    crowd = k - log_chance
     for _ in range(30):
-        count = k - log_chance + k * math.log(count / k)
-    return _band(scores, k, count, log_chance)
+        crowd = k - log_chance + k * math.log(crowd / k)
+    return _band(scores, k, crowd, log_chance)
 
 
 def sequence_band(scores: Scores, k: int, log_chance: float) -> Band:

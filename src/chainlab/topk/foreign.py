@@ -13,7 +13,7 @@ _MIRRORED = {"logcdf": "logsf", "sf": "cdf", "ppf": "isf", "isf": "ppf", "logpdf
 
 
 def is_continuous(distribution: Any) -> bool:
-    """Of scipy's distributions only the discrete lack `pdf`; its newer random variables have both."""
+    """A classic distribution has `pdf` or `pmf`; scipy's newer random variables have both."""
     if not hasattr(distribution, "pmf"):
         return hasattr(distribution, "pdf")
     return hasattr(distribution, "pdf") and distribution.pmf(distribution.median()) == 0
@@ -24,7 +24,9 @@ def arguments(distribution: Any) -> tuple[str, tuple[float, ...]] | None:
     from scipy import stats
 
     family = getattr(distribution, "dist", None)
-    if family is None or type(family) is not type(getattr(stats, str(family.name), None)):
+    if family is None:
+        return None
+    if type(family) is not type(getattr(stats, str(family.name), None)):
         return None
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     given = dict(zip(names, distribution.args, strict=False)) | distribution.kwds
@@ -37,30 +39,40 @@ class Family:
 
     source: Any
     objects: np.ndarray
-    parameters: np.ndarray  # a row an object
+    parameters: np.ndarray  # a row an object: shapes, loc, scale; or none, if `source` has them
     sign: float = 1.0  # -1 for the negated scores
 
-    def call(self, method: str, rows: np.ndarray, x: np.ndarray) -> np.ndarray:
-        """`method` at each x (columns), for some `rows` of the family."""
+    def _call(self, method: str, x: np.ndarray, parameters: np.ndarray) -> np.ndarray:
         name = method if self.sign > 0 else _MIRRORED[method]
         function = getattr(self.source, name, None) or getattr(self.source, _NEWER_NAME[name])
-        inverse = method in ("ppf", "isf")
         with np.errstate(all="ignore"), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the far tails are probed on purpose
-            values = function(x if inverse else self.sign * x, *self.parameters[rows].T[..., None])
-        return np.broadcast_to(self.sign * values if inverse else values, (len(rows), len(x)))
+            return function(x, *parameters.T[..., None])
 
-    def log_cdf(self, rows: np.ndarray, x: np.ndarray) -> np.ndarray:
+    def quantiles(self, method: str, levels: np.ndarray) -> np.ndarray:
+        """`ppf` or `isf` of each object (rows) at each level."""
+        return self.sign * self._call(method, levels[None], self.parameters)
+
+    def centred(self, rows: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Points (see `mesh`) measured from each row's `loc`, which keeps their precision, and the
+        parameters that go with that."""
+        parameters, loc = self.parameters[rows], np.zeros((len(rows), 1))
+        if parameters.size:
+            loc[:, 0], parameters[:, -2] = parameters[:, -2], 0
+        return self.sign * points[:, 0] - loc + self.sign * points[:, 1], parameters
+
+    def log_cdf(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
         """log F, accurate also where F is nearly 1."""
-        above = self.call("sf", rows, x)
-        low = (above > 0.5).any(axis=0)
+        x, parameters = self.centred(rows, points)
+        above = self._call("sf", x, parameters)
         values = np.log1p(-np.clip(above, 0, 0.5))
-        below = self.call("logcdf", rows, x[low])
-        values[:, low] = np.where(above[:, low] > 0.5, below, values[:, low])
+        if (low := (above > 0.5).any(axis=0)).any():
+            below = self._call("logcdf", x[:, low], parameters)
+            values[:, low] = np.where(above[:, low] > 0.5, below, values[:, low])
         return np.where(np.isnan(values), np.where(above > 0.5, -np.inf, 0), values)
 
-    def log_pdf(self, rows: np.ndarray, x: np.ndarray) -> np.ndarray:
-        values = self.call("logpdf", rows, x)
+    def log_pdf(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+        values = self._call("logpdf", *self.centred(rows, points))
         return np.where(np.isfinite(values), values, -np.inf)
 
 

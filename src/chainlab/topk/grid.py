@@ -8,7 +8,7 @@ import numpy as np
 from chainlab.kernels import kernel
 from chainlab.topk import limits, mesh, tables
 from chainlab.topk.band import Band
-from chainlab.topk.laws import OTHER, UNIFORM
+from chainlab.topk.laws import UNIFORM
 from chainlab.topk.mesh import ABOVE, ORDER, WEIGHTS
 from chainlab.topk.scores import Scores
 
@@ -35,21 +35,21 @@ def build_mesh(scores: Scores, band: Band, members: np.ndarray) -> np.ndarray:
     curved = members[scores.laws.kind[members] > UNIFORM]
     in_band = -np.expm1(tables.log_cdf(scores, curved, ends[:1]))
     tolerance = _MASS_TOLERANCE * np.maximum(in_band, 1 / len(band.objects))
-    # scipy sees only x, so a cell of a few floats is as fine as it gets.
-    finest = 1e-14 if (scores.laws.kind[curved] == OTHER).any() else 0.0
     done = []
     while len(pending):
         cuts = mesh.points(pending, np.array([0, 0.5, 1]))
         above = tables.totals(scores, band.objects, cuts)[1]
-        wanted = above[:, -1] <= band.count
+        wanted = above[:, -1] <= band.crowd
         pending, cuts, halves = pending[wanted], cuts[wanted], -np.diff(above[wanted])
         crowding = halves.sum(axis=1)
-        if (scores.laws.kind[band.objects] > UNIFORM).any():  # a tail's scores bunch at one end of the cell
+        if (
+            scores.laws.kind[band.objects] > UNIFORM
+        ).any():  # a tail's scores bunch at one end of the cell
             crowding *= (halves.max(axis=1) / (halves.min(axis=1) + 1e-9)).clip(1, 10) ** 2.5
         coarse = crowding > _OBJECTS_A_CELL
         coarse[~coarse] = _misses_mass(scores, curved, pending[~coarse], tolerance)
         widths = mesh.widths(pending)
-        coarse &= (widths == 0) | (widths > finest * np.abs(pending[:, 0, 0]) + 1e-300)
+        coarse &= (widths == 0) | (widths > 1e-300)
         done.append(pending[~coarse])
         pending = mesh.joining(cuts[coarse])
         limits.check_table(100 * ORDER * (len(pending) + sum(map(len, done))))
@@ -74,7 +74,9 @@ def build_grid(scores: Scores, band: Band, cells: np.ndarray, members: np.ndarra
     """Tables for `members`, with the rest of the band's objects folded into the weights."""
     limits.check_table(len(members) * len(cells) * ORDER)
     log_cdf = tables.log_cdf(scores, members, mesh.points(cells, mesh.NODES)).clip(min=_LOG_ZERO)
-    density = np.exp(tables.log_density(scores, members, cells))
+    log_density = tables.log_density(scores, members, cells)
+    np.maximum(log_cdf, log_density - 35, out=log_cdf)  # f / F stays finite where F rounds to 0
+    density = np.exp(log_density, out=log_density)
     rest = np.setdiff1d(band.objects, members, assume_unique=True)
     weight, log_scale = _weights(scores, cells, rest)
     return Grid(members, density, log_cdf, log_cdf.sum(axis=0) + log_scale[:, None], weight)

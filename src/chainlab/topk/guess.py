@@ -1,4 +1,4 @@
-"""A good sequence, by local search: the first threshold, and the answer when a proof is too long."""
+"""A good sequence, by local search: the first threshold, and the answer if time runs out."""
 
 import bisect
 import time

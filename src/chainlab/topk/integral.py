@@ -17,6 +17,7 @@ from chainlab.topk.scores import Scores
 
 _TOLERANCE = 1e-6  # on the sum of the cells' error estimates, which overstate the error
 _ROUNDS = 600
+_LOG_UNDERFLOW = -700.0
 _TO_EDGES = mesh.interpolation(np.array([0.0, 1.0])).T
 
 
@@ -75,7 +76,7 @@ def _first_mesh(scores: Scores, sequence: np.ndarray, rest: np.ndarray) -> np.nd
     if (np.minimum.accumulate(upper) < np.maximum(lower, floor)).any():
         return np.empty((0, 2, 3))
     marks = []
-    for log_tail in (-2.0, -12.0, -40.0, -700.0):
+    for log_tail in (-2.0, -12.0, -40.0, _LOG_UNDERFLOW):
         low, high = scores.reach(log_tail)
         marks += [low[sequence], high[sequence]] if log_tail > -100 else []
         marks.append(np.array([low[sequence].min(), low.max(), high.max()]))
@@ -123,7 +124,10 @@ def _estimate(table: _Table) -> tuple[float, np.ndarray]:
     count, k, _ = table.density.shape
     densities, peaks = _scaled(table.density)
     gauss_mass = peaks + np.log(densities @ mesh.WEIGHTS)
-    mass = np.maximum(table.mass, gauss_mass)
+    # Where 1 - F has underflowed, the density at the cell's edges bounds the mass instead.
+    at_edges = (table.density @ _TO_EDGES).max(axis=-1).clip(max=_LOG_UNDERFLOW)
+    lost = (table.mass == -np.inf) & (table.density.min(axis=-1) > -1e12)
+    mass = np.maximum(np.where(lost, at_edges, table.mass), gauss_mass)
     # A difference of two values of F is too noisy to show less than a gross miss.
     missed = np.nan_to_num(np.abs(np.expm1(gauss_mass - table.mass)), posinf=0.0)
     rough = _roughness(densities) + np.where(missed > 1e-3, missed.clip(max=1), 0)

@@ -24,8 +24,8 @@ from chainlab.topk.search import Search
 TIE = 1e-9  # in log Pr: a sequence must beat the best so far by this much
 _ROUNDING = 1e-6  # in log Pr: added to a bound, for the error of the integration
 LOG_LEAK = math.log(1e-7)  # the share of an answer's Pr that may lie below the band
+_LOG_FAINT = math.log(1e-5)  # below this share of the best, the grid is too coarse to report
 _LOG_FAINTEST = math.log(1e-12)  # runners-up below this share of the best are not listed
-
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class Solution:
 
 
 def deadline_after(time_limit: float) -> float:
-    """The clock's reading once `time_limit` seconds have passed."""
+    """The clock's reading at which to stop, so as to answer within `time_limit` seconds."""
     if not isinstance(time_limit, numbers.Real) or not float(time_limit) >= 0:
         raise InputError(f"time_limit must be 0 or more seconds, not {time_limit!r}.")
-    return time.monotonic() + float(time_limit)
+    return time.monotonic() + 0.97 * float(time_limit) - min(0.1 * float(time_limit), 0.05)
 
 
 def ceiling(log_bound: float, log_leak: float) -> float:
@@ -90,11 +90,12 @@ def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> li
         deep = log_leak <= value + LOG_LEAK
         optimal = deep and log_bound <= value + 2 * TIE and rank < complete
         bound = max(log_bound, found[min(rank, complete - 1)][0])
-        if not deep or value < found[0][0] - 7:  # the grid is made for likely sequences
+        rough = not deep or value < found[0][0] + _LOG_FAINT
+        if rough and (rank == 0 or time.monotonic() < deadline):
             value = log_probability(scores, sequence)
-        bound = value if optimal else ceiling(bound, log_leak)
+        bound = value if optimal else ceiling(max(bound, value), log_leak)
         solutions.append(Solution(sequence, value, optimal, bound, nodes))
-    return solutions
+    return sorted(solutions, key=lambda solution: -solution.log_probability)
 
 
 def _share(share: float, deadline: float) -> float:

@@ -55,9 +55,9 @@ def branch_and_bound(scores: Scores, k: int, time_limit: float = 60) -> Solution
     grid = build_grid(scores, band, build_mesh(scores, band, members), members)
     unrelated = np.zeros((len(members), len(members)), dtype=np.int8)
     search = Search(Contest(grid, unrelated), no_bounds(), k, -math.inf)
-    value, best = -math.inf, ()
-    while not best and not search.finished:  # however short the time, reach one sequence
+    value, best = -math.inf, members[:0]
+    while not len(best) and not search.finished:  # however short the time, reach one sequence
         for value, rows in search.run(deadline):
-            best, search.threshold = scores.labels(members[list(rows)]), value + TIE
+            best, search.threshold = members[list(rows)], value + TIE
     bound = value if search.finished else ceiling(search.log_bound, log_leak)
-    return Solution(best, value, search.finished, bound, search.nodes)
+    return Solution(scores.labels(best), value, search.finished, bound, search.nodes)

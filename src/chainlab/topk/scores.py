@@ -86,8 +86,8 @@ class Scores:
             laws.lower[o], laws.upper[o] = distribution.support()
         families = foreign.group(others)
         quantiles = np.empty((len(others), len(LEVELS)))
-        for family, places, own in foreign.among(families, np.array(list(others))):
-            quantiles[places] = family.call("ppf", own, LEVELS)
+        for family in families:
+            quantiles[laws.first[family.objects].astype(int)] = family.quantiles("ppf", LEVELS)
         return cls(ids, laws._replace(quantiles=quantiles), families)
 
     @classmethod
@@ -171,9 +171,9 @@ class Scores:
             high[at] = np.minimum(high[at], centre + spread)
         tail = np.array([math.exp(max(log_tail, -700))])
         for family in self.families:
-            at, rows = family.objects, np.arange(len(family.objects))
-            low[at] = np.fmax(low[at], family.call("ppf", rows, tail)[:, 0])
-            high[at] = np.fmin(high[at], family.call("isf", rows, tail)[:, 0])
+            at = family.objects
+            low[at] = np.fmax(low[at], family.quantiles("ppf", tail)[:, 0])
+            high[at] = np.fmin(high[at], family.quantiles("isf", tail)[:, 0])
         return low.clip(min=-_LARGEST), high.clip(max=_LARGEST)
 
 

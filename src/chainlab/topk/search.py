@@ -13,7 +13,7 @@ from chainlab.topk.dominance import DOMINATES, UNRELATED, Contest
 from chainlab.topk.grid import Grid, descend
 from chainlab.topk.mesh import ORDER, WEIGHTS
 
-_WORK_BETWEEN_CLOCKS = 20_000_000  # objects times integration nodes
+_WORK_BETWEEN_CLOCKS = 5_000_000  # objects times integration nodes
 
 
 class _Stack(NamedTuple):

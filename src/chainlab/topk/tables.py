@@ -100,21 +100,28 @@ def log_cdf(scores: Scores, objects: np.ndarray, points: np.ndarray) -> np.ndarr
     table = np.empty((len(objects), len(flat)))
     _log_cdf(scores.laws, objects, flat, table)
     for family, places, rows in foreign.among(scores.families, objects):
-        table[places] = family.log_cdf(rows, flat[:, 0])
+        table[places] = family.log_cdf(rows, flat)
     return table.reshape(len(objects), *points.shape[:-1])
 
 
 def log_density(scores: Scores, objects: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """The log of each object's density per unit of a cell's own extent: (object, cell, node)."""
     flat = mesh.points(cells, mesh.NODES).reshape(-1, 3)
-    table = np.empty((len(objects), len(flat)))
-    _log_pdf(scores.laws, objects, flat, table)
+    log_pdf = np.empty((len(objects), len(flat)))
+    _log_pdf(scores.laws, objects, flat, log_pdf)
     for family, places, rows in foreign.among(scores.families, objects):
-        table[places] = family.log_pdf(rows, flat[:, 0])
-    table = table.reshape(len(objects), len(cells), mesh.ORDER)
+        log_pdf[places] = family.log_pdf(rows, flat)
+    table = log_pdf.reshape(len(objects), len(cells), mesh.ORDER)
     widths = mesh.widths(cells)
     with np.errstate(divide="ignore"):
         table += np.log(widths)[:, None]
+    for family, places, rows in foreign.among(scores.families, objects):
+        # scipy cannot tell the nodes of so fine a cell apart, so its chance is spread evenly.
+        fine = widths < 1e-11 * np.abs(family.centred(rows, cells[:, 0])[0])
+        if (some := np.flatnonzero(fine.any(axis=0))).size:
+            even = cell_masses(log_cdf(scores, objects[places], cells[some]))[..., None]
+            block = np.ix_(places, some)
+            table[block] = np.where(fine[:, some, None], even, table[block])
     ties = np.flatnonzero(widths == 0)
     values = np.where(scores.laws.kind[objects] == KNOWN, scores.lower[objects], np.nan)
     rows, found = np.nonzero(values[:, None] == cells[ties, 0, 0])
@@ -132,7 +139,7 @@ def totals(scores: Scores, objects: np.ndarray, points: np.ndarray) -> np.ndarra
     _add_totals(laws, objects, flat, sums)
     for family, _, rows in foreign.among(scores.families, objects):
         for chunk in chunks(rows, len(flat)):
-            table = family.log_cdf(chunk, flat[:, 0])
+            table = family.log_cdf(chunk, flat)
             sums += table.sum(axis=0), -np.expm1(table).sum(axis=0)
     return sums.reshape(2, *points.shape[:-1])
 

@@ -1,0 +1,140 @@
+"""Exact top-k: Pr of a sequence, the proved optimum, runners-up, the best set and the ranks."""
+
+import itertools
+import math
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import Row, best, case, command
+from chainlab import topk
+from chainlab.datasets.synthetic.scores import SPREADS, intervals
+
+PREFIX_SEARCH = "the paper's prefix branch-and-bound, compiled"
+SEED = 2016  # not one that the search was tuned on
+
+
+def paper_sets() -> list[topk.Scores]:
+    rng = np.random.default_rng(SEED)
+    return [
+        topk.Scores.from_frame(intervals(rng, median=median, width=width))
+        for median, width in itertools.product(SPREADS, SPREADS)
+    ]
+
+
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def warm_up() -> None:
+    scores = topk.Scores.uniform([0, 1, 0], [2, 3, 4])
+    topk.solve(scores, 2)
+    topk.rank_probabilities(scores, 2)
+
+
+def verdict(found: topk.Solution) -> str:
+    if found.optimal:
+        return "proved"
+    return f"not proved; bound {math.exp(found.log_upper_bound - found.log_probability):.3g}x"
+
+
+@case
+def solve_paper_sets(data: Path | None) -> Iterator[Row]:
+    warm_up()
+    sets = paper_sets()
+    for k, limit, target in [(5, 0.02, "20 ms"), (10, 10.0, "10 s")]:
+        seconds = [best(partial(topk.solve, scores, k)) for scores in sets]
+        proved = sum(topk.solve(scores, k).optimal for scores in sets)
+        slowest = sets[int(np.argmax(seconds))]
+        peer_seconds, peer = timed(partial(topk.branch_and_bound, slowest, k, time_limit=10))
+        yield Row(
+            f"`solve`, n = 1,000, k = {k}, slowest of the 25 data sets",
+            max(seconds),
+            PREFIX_SEARCH + ("" if peer.optimal else " (stopped unproved)"),
+            peer_seconds,
+            target,
+            proved == len(sets) and max(seconds) < limit,
+            f"{proved} of {len(sets)} proved; median {np.median(seconds) * 1e3:.0f} ms",
+        )
+
+
+@case
+def solve_fifty(data: Path | None) -> Iterator[Row]:
+    warm_up()
+    sets = paper_sets()
+    for number in (1, 25):
+        seconds, found = timed(partial(topk.solve, sets[number - 1], 50, time_limit=10))
+        work = f"`solve`, k = 50, data set {number}, time limit 10 s"
+        met = seconds <= 10 and found.probability > 0
+        yield Row(work, seconds, target="an answer in the limit", met=met, note=verdict(found))
+
+
+@case
+def solve_million(data: Path | None) -> Iterator[Row]:
+    warm_up()
+    rng = np.random.default_rng(SEED)
+    median, half = rng.random(10**6), rng.random(10**6) / 2
+    for name, ends in [("intervals", (median - half, median + half)), ("identical", (0 * half, 1))]:
+        seconds, found = timed(lambda ends=ends: topk.solve(topk.Scores.uniform(*ends), 5))
+        met = found.optimal and seconds < 5
+        work = f"`solve`, n = 1,000,000 {name}, k = 5"
+        yield Row(work, seconds, target="5 s, 1 GB", met=met, note=verdict(found))
+
+
+def questions(name: str, scores: topk.Scores, k: int) -> Iterator[Row]:
+    seconds, found = timed(partial(topk.solve, scores, k))
+    yield Row(f"`solve`, {name}, k = {k}", seconds, note=verdict(found))
+    for label, work in {
+        "`probability`": partial(topk.probability, scores, found.sequence),
+        "`best_sequences`, m = 100": partial(topk.best_sequences, scores, k, 100),
+        "`best_set`": partial(topk.best_set, scores, k),
+        "`rank_probabilities`": partial(topk.rank_probabilities, scores, k),
+    }.items():
+        yield Row(f"{label}, {name}, k = {k}", best(work, repeat=2))
+
+
+@case
+def other_questions(data: Path | None) -> Iterator[Row]:
+    warm_up()
+    rng = np.random.default_rng(SEED)
+    yield from questions("data set 25", paper_sets()[24], 5)
+    for n in (1000, 50_000):
+        scores = topk.Scores.normal(rng.normal(size=n), rng.uniform(0.5, 1.5, n))
+        yield from questions(f"{n:,} normal scores", scores, 5)
+
+
+@case
+def real_scores(data: Path | None) -> Iterator[Row]:
+    if data is None:
+        return
+    warm_up()
+    majors = pd.read_csv(data / "scores/college-majors.csv")
+    votes = pd.read_csv(data / "comedy/video-votes.csv")
+    stars = pd.read_csv(data / "scores/books.csv").filter(like="ratings_")
+    steps = np.arange(5)
+    for name, scores in {
+        "college majors": topk.Scores.uniform(majors.P25th, majors.P75th),
+        "comedy videos": topk.Scores.beta(votes.wins + 1, votes.losses + 1),
+        "books": topk.Scores.beta(stars @ steps + 1, stars @ steps[::-1] + 1),
+    }.items():
+        yield from questions(name, scores, 10)
+
+
+@case
+def first_call(data: Path | None) -> Iterator[Row]:
+    code = "from chainlab import topk; topk.solve(topk.Scores.uniform([0, 1, 0], [2, 3, 4]), 2)"
+    with tempfile.TemporaryDirectory() as cache:
+        for state in ("compiling", "compiled"):
+            environment = os.environ | {"CHAINLAB_CACHE": cache}
+            seconds, peak = command([sys.executable, "-c", code], env=environment)
+            yield Row(f"`solve` in a new process, {state}", seconds, peak_mb=peak)
