@@ -183,3 +183,12 @@ def test_real_scores_against_simulation(shared, name):
     assert np.isin(top, chosen.members).all(axis=1).mean() == pytest.approx(
         chosen.probability, abs=4 * math.sqrt(chosen.probability / len(top)) + 1e-3
     )
+
+
+def test_runners_up_reach_far_down_the_objects():
+    weights = np.array([500, 400, *np.random.default_rng(0).uniform(1, 2, 150)])
+    pairs = itertools.permutations(range(len(weights)), 2)
+    expected = sorted((log_plackett_luce(weights, pair) for pair in pairs), reverse=True)[:400]
+    found = topk.best_sequences(Scores.beta(weights, 1), 2, 400)
+    assert [solution.log_probability for solution in found] == pytest.approx(expected, abs=1e-6)
+    assert all(solution.optimal for solution in found)

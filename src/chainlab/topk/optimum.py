@@ -1,11 +1,11 @@
 """The most probable sequence, with a proof, and its runners-up."""
 
+import bisect
 import heapq
-import itertools
 import math
 import numbers
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,16 +14,17 @@ from chainlab.errors import InputError
 from chainlab.topk import limits
 from chainlab.topk.band import sequence_band
 from chainlab.topk.bounds import Bounds, build_bounds
-from chainlab.topk.dominance import DOMINATES, Contest, build_contest
-from chainlab.topk.grid import grid_log_pr
+from chainlab.topk.dominance import Contest, build_contest
 from chainlab.topk.guess import Found, good_sequence
 from chainlab.topk.integral import log_probability
+from chainlab.topk.runners_up import depths_needed, with_runners_up
 from chainlab.topk.scores import Scores
 from chainlab.topk.search import Search
 
 TIE = 1e-9  # in log Pr: a sequence must beat the best so far by this much
 _ROUNDING = 1e-6  # in log Pr: added to a bound, for the error of the integration
 LOG_LEAK = math.log(1e-7)  # the share of an answer's Pr that may lie below the band
+_LOG_AMPLE = -300.0  # a band with this leak holds any good sequence, though a proof may need more
 _LOG_FAINT = math.log(1e-5)  # below this share of the best, the grid is too coarse to report
 _LOG_FAINTEST = math.log(1e-12)  # runners-up below this share of the best are not listed
 
@@ -73,24 +74,30 @@ def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> li
     k, m = scores.check_k(k), limits.check_count("m", m, limits.MAX_SEQUENCES)
     deadline = deadline_after(time_limit)
     halfway = _share(0.5, deadline)
-    # How deep the band must go depends on the answer: guess, and go deeper if that falls short.
-    log_leak = LOG_LEAK - k * math.log(min(5 * k, len(scores))) - math.log(m)
-    contest, guess, log_leak = _prepare(scores, k, m, log_leak, _share(0.3, deadline))
+    # How far down the scores and the objects matter depends on the answer: guess, then check.
+    log_leak = max(LOG_LEAK - k * math.log(min(5 * k, len(scores))) - math.log(m), _LOG_AMPLE)
+    depth = k + min(m - 1, k + 40)
     while True:
+        contest, guess, log_leak = _prepare(scores, k, depth, log_leak, _share(0.3, deadline))
         leaders, log_bound, nodes = _search(contest, guess, m, deadline)
-        found, complete = _with_runners_up(contest, leaders, m, deadline)
-        faintest = found[-1][0] if len(found) == m else found[0][0] + _LOG_FAINTEST
-        if log_leak <= faintest + LOG_LEAK or time.monotonic() > halfway:
+        least = max(leaders)[0] + _LOG_FAINTEST
+        found, settled = with_runners_up(contest, leaders, m, least, deadline)
+        depths = depths_needed(found)
+        wanted_leak = LOG_LEAK + (found[-1][0] if len(found) == m else least)
+        wanted_depth = depths[-1] + (len(found) < m)
+        if (log_leak <= wanted_leak and depth >= wanted_depth) or time.monotonic() > halfway:
             break
-        contest, guess, log_leak = _prepare(scores, k, m, faintest + LOG_LEAK - 1, halfway)
+        log_leak = min(log_leak, wanted_leak - 1)
+        depth = max(depth, min(2 * wanted_depth, k + m - 1))
+    settled = min(settled, bisect.bisect(depths, depth))
 
     solutions = []
     for rank, (value, rows) in enumerate(found):
         sequence = scores.labels(contest.grid.members[list(rows)])
         deep = log_leak <= value + LOG_LEAK
-        optimal = deep and log_bound <= value + 2 * TIE and rank < complete
-        bound = max(log_bound, found[min(rank, complete - 1)][0])
-        rough = not deep or value < found[0][0] + _LOG_FAINT
+        optimal = deep and log_bound <= value + 2 * TIE and rank < settled
+        bound = max(log_bound, found[min(rank, settled - 1)][0])
+        rough = (not deep and log_leak > _LOG_AMPLE) or value < found[0][0] + _LOG_FAINT
         if rough and (rank == 0 or time.monotonic() < deadline):
             value = log_probability(scores, sequence)
         bound = value if optimal else ceiling(max(bound, value), log_leak)
@@ -105,16 +112,18 @@ def _share(share: float, deadline: float) -> float:
 
 
 def _prepare(
-    scores: Scores, k: int, m: int, log_leak: float, deadline: float
+    scores: Scores, k: int, depth: int, log_leak: float, deadline: float
 ) -> tuple[Contest, Found, float]:
-    """The contest and a good sequence, on a band that is deep enough for that sequence."""
-    contest = build_contest(scores, sequence_band(scores, k, log_leak), k + m - 1)
+    """The contest and a good sequence, on a band deep enough for it if the time allows."""
+    start = time.monotonic()
+    contest = build_contest(scores, sequence_band(scores, k, log_leak), depth)
+    seconds = time.monotonic() - start
     guess = good_sequence(contest, k, deadline)
     # The best sequence is no worse than the guess, or than the mean of all sequences.
-    needed = LOG_LEAK + max(guess[0], -math.log(math.perm(len(scores), k))) - math.log(m)
-    if log_leak <= needed or time.monotonic() > deadline:
+    needed = LOG_LEAK + max(guess[0], -math.log(math.perm(len(scores), k)))
+    if log_leak <= needed or time.monotonic() + seconds * needed / log_leak > deadline:
         return contest, guess, log_leak
-    return _prepare(scores, k, m, needed - 1, deadline)
+    return _prepare(scores, k, depth, needed - math.log(3 * (depth - k + 1)), deadline)
 
 
 def _search(
@@ -163,38 +172,3 @@ def _tighten(
         step *= 1.5 if search.nodes < 2 * before else 0.6 if search.nodes > 4 * before else 1
         before = search.nodes
     return log_bound, nodes
-
-
-def _with_runners_up(
-    contest: Contest, leaders: list[Found], m: int, deadline: float
-) -> tuple[list[Found], int]:
-    """The m best of all sequences, and how many of them were settled in time.
-
-    A sequence that breaks a relation is one exchange away from one that is at least as likely, so
-    it is reached by undoing exchanges, starting from the sequences that break none.
-    """
-    queue = sorted((-value, rows) for value, rows in leaders)
-    seen = {rows for _, rows in queue}
-    found: list[Found] = []
-    complete, faintest = m, max(leaders)[0] + _LOG_FAINTEST
-    while queue and len(found) < m and -queue[0][0] >= faintest:
-        value, rows = heapq.heappop(queue)
-        found.append((-value, rows))
-        if len(found) < complete and time.monotonic() > deadline:
-            complete = len(found)
-        for other in _undone(contest, rows) if len(found) < complete else ():
-            if other not in seen:
-                seen.add(other)
-                heapq.heappush(queue, (-grid_log_pr(contest.grid, np.array(other)), other))
-    return found, complete
-
-
-def _undone(contest: Contest, rows: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
-    """The sequences from which one exchange leads to `rows`."""
-    for i, j in itertools.combinations(range(len(rows)), 2):
-        if contest.relation[rows[i], rows[j]]:
-            yield (*rows[:i], rows[j], *rows[i + 1 : j], rows[i], *rows[j + 1 :])
-    for i, row in enumerate(rows):
-        for weaker in np.flatnonzero(contest.relation[row] == DOMINATES).tolist():
-            if weaker not in rows:
-                yield (*rows[:i], weaker, *rows[i + 1 :])
