@@ -94,6 +94,12 @@ def other_sizes(data: Path | None) -> Iterator[Row]:
         topk.sample(scores, k, method, steps=1)
         seconds = best(lambda s=scores, k=k, m=method: topk.sample(s, k, m, steps=3000), 1)
         yield Row(f"`sample`, {METHODS[method].title}, 10 x 3,000 steps, {name}", seconds)
+    betas = topk.Scores.beta(1 + 20 * rng.random(1000), 1 + 20 * rng.random(1000))
+    seconds = best(lambda: topk.sample(betas, 5, "soliman", steps=3000), 1)
+    yield Row("`sample`, Soliman, 10 x 3,000 steps, 1,000 beta scores, k = 5", seconds)
+    found = topk.sample(betas, 5, chains=1, steps=10, estimator="equation5")
+    work = "Equation 5, S = 1e6, of a new sequence, 1,000 beta scores, k = 5"
+    yield Row(work, found.seconds / 10, note="only uniform scores have the fast draw")
 
 
 @case

@@ -108,7 +108,8 @@ rule sample_topk:
     resources:
         **needs(
             mem_mb=lambda _, mb: 700 + 60 * mb + TOPK.chains * TOPK.steps / 1e4,
-            minutes=1 + TOPK.chains * TOPK.steps / 1e6,
+            minutes=lambda w, _: 1
+            + TOPK.chains * TOPK.steps / (1e6 if CONFIG.datasets[w.dataset].generator else 2e5),
         ),
     params:
         job=job(

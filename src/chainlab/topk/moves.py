@@ -23,10 +23,16 @@ class States(NamedTuple):
 
 
 class Pairs(NamedTuple):
-    """Pr(a > b) for recent pairs, since some need a quadrature. Key 0 marks a free slot."""
+    """Pr(a > b) for recent pairs, since neighbours meet often. Key 0 marks a free slot."""
 
     key: np.ndarray
     chance: np.ndarray
+
+
+def build_pairs(laws: Laws) -> Pairs:
+    # Primes. Few slots stay in the CPU's cache; many pay off when a miss needs a quadrature.
+    slots = 65_521 if np.all(laws.kind <= UNIFORM) else 4_194_301
+    return Pairs(np.zeros(slots, np.int64), np.zeros(slots))
 
 
 @inner
@@ -80,14 +86,11 @@ def soliman(
         while 0 <= rank + step < n:
             above = min(rank, rank + step)
             a, b = ranking[c, above + 1], ranking[c, above]
-            if laws.kind[a] == UNIFORM and laws.kind[b] == UNIFORM:
-                chance = exceeds(laws, a, b)
-            else:
-                key = 1 + a * n + b
-                slot = key % len(pairs.key)
-                if pairs.key[slot] != key:
-                    pairs.key[slot], pairs.chance[slot] = key, exceeds(laws, a, b)
-                chance = pairs.chance[slot]
+            key = 1 + a * n + b
+            slot = key % len(pairs.key)
+            if pairs.key[slot] != key:
+                pairs.key[slot], pairs.chance[slot] = key, exceeds(laws, a, b)
+            chance = pairs.chance[slot]
             if rng.random() >= chance:
                 break
             exchange(ranking, c, above, above + 1)

@@ -17,7 +17,7 @@ from chainlab.topk.chains import Target, advance, start
 from chainlab.topk.convergence import RunningRhat
 from chainlab.topk.estimators import build_sampled
 from chainlab.topk.evaluator import build_evaluator, log_pr
-from chainlab.topk.methods import EQUATION5, ESTIMATORS, GIVEN, METHODS, RESAMPLE_ALL, SOLIMAN
+from chainlab.topk.methods import EQUATION5, ESTIMATORS, GIVEN, METHODS, RESAMPLE_ALL
 from chainlab.topk.moments import build_moments
 from chainlab.topk.plugins import Proposer, Sampler
 from chainlab.topk.scores import Scores
@@ -70,8 +70,7 @@ class Chains:
         self._rng = np.random.default_rng(derive(seed, "steps", name))
         threshold = _threshold(self.walk.states, k) if self._move == RESAMPLE_ALL else math.inf
         self._tails = build_tails(scores.laws, threshold)
-        slots = 1 << 20 if self._move == SOLIMAN else 0
-        self._pairs = moves.Pairs(np.zeros(slots, np.int64), np.zeros(slots))
+        self._pairs = moves.build_pairs(scores.laws)
         self._cache = np.zeros(0, cache.ENTRY)
         self._advance(GIVEN, 1)  # evaluates the initial states
         self.acceptances = 0
