@@ -184,7 +184,8 @@ def accuracy_tables(data: Path) -> str:
             model = make().fit(train)
             hits = model.accuracy(test, exclude=[RARE], limit=2000)
             accuracy = f"{hits[1]:.0%} / {hits[10]:.0%}"
-            cells.append((f"{model.perplexity(test):.4g}", accuracy, f"{model.parameters:,}"))
+            perplexity = f"{float(f'{model.perplexity(test):.4g}'):,g}"
+            cells.append((perplexity, accuracy, f"{model.parameters:,}"))
             if label in ("LAMP, 1.5 iterations", "LAMP, our fit"):
                 shares = " ".join(f"{weight:.2f}" for weight in model.weights)
                 weights.append([name, label, shares, f"{model.unknown_share(test, [RARE]):.0%}"])

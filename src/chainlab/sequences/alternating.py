@@ -7,7 +7,7 @@ from chainlab.sequences.matrix import Matrix
 from chainlab.sequences.mixture import decaying_weights, fit_weights
 from chainlab.sequences.pairs import Pairs
 
-SWEEPS = 10  # of EM, in each half step
+SWEEPS = 30  # of EM in each half step, by when it has all but converged
 SEED_SHARE = 0.01
 
 
