@@ -38,7 +38,7 @@ rule fit_lamp:
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lamp_study.memory, minutes=lambda w, mb: 1 + mb / 4),
+        **needs(mem_mb=lamp_study.memory, minutes=lambda w, mb: 2 + mb / 6),
     params:
         job=job("lamp/fit.py", lambda w: lamp_study.fit_settings(CONFIG.lamp, w)),
     script:
@@ -62,7 +62,7 @@ rule train_lstm_lamp:
         "../envs/chainlab.yaml"
     resources:
         **needs(
-            mem_mb=lambda w, mb: 1200 + 100 * mb,
+            mem_mb=lambda w, mb: 1200 + 40 * mb,
             minutes=lambda w, mb: lamp_study.lstm_minutes(CONFIG.lamp, w, mb),
         ),
         **({"gpu": 1} if CONFIG.lamp.lstm.device == "gpu" else {}),

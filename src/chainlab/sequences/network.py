@@ -28,6 +28,7 @@ Memory = tuple[jax.Array, jax.Array]
 def find_device(kind: str) -> Any:
     """JAX's sums change with its number of threads, so it is started with one."""
     os.environ["PJRT_NPROC"] = "1"
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # jobs may share a GPU
     try:
         return jax.devices(kind)[0]
     except RuntimeError as error:

@@ -169,10 +169,9 @@ def fit_settings(settings: Settings, at: Any) -> dict[str, Any]:
 
 
 def memory(at: Any, input_mb: float) -> float:
-    """MB for a fit. A stored event takes about 2 bytes, and each of its lags up to 100 here."""
-    if at.model == "blend":
-        return 1200 + 120 * input_mb * int(at.order)
-    return 500 + 50 * input_mb * (2 + (0 if at.model == "recency" else int(at.order)))
+    """MB for a fit. A stored event takes 4 bytes, and each lag of an n-gram's about 60 here."""
+    lags = 2 + (0 if at.model == "recency" else int(at.order))
+    return 1200 + 30 * input_mb * lags if at.model == "blend" else 500 + 20 * input_mb * lags
 
 
 def lstm_minutes(settings: Settings, at: Any, input_mb: float) -> float:
