@@ -1,4 +1,5 @@
 import doctest
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -80,6 +81,12 @@ def test_scores_do_not_change_with_the_arrays_they_came_from():
     scores = Scores.uniform(lower, upper)
     lower[0], upper[0] = 5, 6
     assert topk.solve(scores, 1).sequence == (1,)
+
+
+def test_scores_can_be_sent_to_another_process():
+    scores = Scores.from_distributions([stats.expon(), stats.expon(scale=3)])
+    assert topk.probability(scores, [1]) == pytest.approx(0.75)
+    assert topk.probability(pickle.loads(pickle.dumps(scores)), [1]) == pytest.approx(0.75)
 
 
 def test_negated_scores_reverse_a_full_ranking():

@@ -86,19 +86,21 @@ def test_solve_agrees_with_the_prefix_search_in_fewer_nodes(kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("table", [bounds._TABLE, 5000])
+@pytest.mark.parametrize("table", [bounds._TABLE, 25_000])
 def test_the_bound_drops_no_sequence_above_a_threshold(kind, table, monkeypatch):
     monkeypatch.setattr(bounds, "_TABLE", table)
-    scores = KINDS[kind](np.random.default_rng(7), 30)
+    scores = KINDS[kind](np.random.default_rng(7), 22)
     contest = build_contest(scores, sequence_band(scores, 6, -40.0), 6)
     value, guide = good_sequence(contest, 6, math.inf)
 
     def found(tables):
         return {rows for _, rows in Search(contest, tables, 6, value - 1).run(math.inf)}
 
-    assert (
-        guide in found(bounds.no_bounds()) == found(bounds.build_bounds(contest, guide, math.inf))
-    )
+    tables = bounds.build_bounds(contest, guide, math.inf)
+    everything = found(bounds.no_bounds())
+    assert guide in everything
+    assert found(tables) == everything
+    assert found(tables._replace(log_scale=tables.log_scale - 3)) < everything  # an unsafe bound
 
 
 @pytest.mark.parametrize(("shift", "scale"), [(50_000, 30_000), (0, 1e-9), (-1e6, 1), (0, 1e200)])

@@ -66,22 +66,22 @@ def build_bounds(contest: Contest, guide: tuple[int, ...], deadline: float) -> B
     later, log_scale = np.zeros((views, k, count, stretches)), np.zeros((views, k))
     log_factor, log_excess = np.empty((2, views, count))
     first_slot = (contest.relation == DOMINATES).sum(axis=0)
-    view = 0
-    while view < VIEWS * (len(edges) - 1):
-        if view % VIEWS == 0 and time.monotonic() > deadline:  # one last block takes the rest
-            edges = np.append(edges[: view // VIEWS + 1], cells)
-        start, stop = edges[view // VIEWS : view // VIEWS + 2]
-        log_last, log_factor[view] = _separate(contest, typical, start, stop)
-        log_strength = log_factor[view] + np.log(mass[:, start:].sum(axis=1) + 1e-300)
-        ordinary = np.sort(log_strength)[-k] + np.log(CAPS[view % VIEWS])
-        log_excess[view] = (log_strength - ordinary).clip(min=0)
-        factor = np.exp(log_factor[view] - log_excess[view] - ordinary)
+    view, start = 0, 0
+    while start < cells:
+        late = time.monotonic() > deadline  # then one last block takes the rest
+        stop = cells if late else int(edges[view // VIEWS + 1])
+        log_last, own = _separate(contest, typical, start, stop)
         last = np.zeros((cells, ORDER))
         last[start:stop] = np.exp(log_last - log_last.max()) * grid.weight[start:stop].clip(min=0)
-        tables = stretch, later[view], log_scale[view]
-        _climb(grid.density, factor, contest.relation, first_slot, last, start, *tables)
-        log_scale[view] += log_last.max() + ordinary * np.arange(k)[::-1]
-        view += 1
+        log_strength = own + np.log(mass[:, start:].sum(axis=1) + 1e-300)
+        for ordinary in np.sort(log_strength)[-k] + np.log(CAPS):
+            log_factor[view], log_excess[view] = own, (log_strength - ordinary).clip(min=0)
+            factor = np.exp(own - log_excess[view] - ordinary)
+            tables = stretch, later[view], log_scale[view]
+            _climb(grid.density, factor, contest.relation, first_slot, last, start, *tables)
+            log_scale[view] += log_last.max() + ordinary * np.arange(k)[::-1]
+            view += 1
+        start = stop
     strongest = np.ascontiguousarray(np.argsort(-log_excess[:view], axis=1)[:, :k])
     return Bounds(later[:view], stretch, log_scale, log_factor, log_excess, strongest)
 
@@ -110,7 +110,7 @@ def _separate(
     log_cdf = grid.log_cdf[:, start:stop]
     # Raising an F only raises the product, and keeps a vanishing F from setting the constant.
     raised = np.maximum(log_cdf, (log_cdf[:, -1:, -1:] - 1.5).clip(min=-40))
-    shape = np.median(raised[typical], axis=0)
+    shape = np.sort(raised[typical], axis=0)[len(typical) // 2]
     log_last = grid.log_all[start:stop] + (raised - log_cdf).sum(axis=0) - len(typical) * shape
     return log_last, (shape - raised).max(axis=(1, 2))
 

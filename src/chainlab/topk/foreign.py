@@ -23,7 +23,7 @@ def arguments(distribution: Any) -> tuple[str, tuple[float, ...]] | None:
     """For a frozen distribution of scipy's own: its name, and its shapes, loc and scale."""
     from scipy import stats
 
-    family = getattr(distribution, "dist", None)
+    family: Any = getattr(distribution, "dist", None)
     if family is None:
         return None
     if type(family) is not type(getattr(stats, str(family.name), None)):

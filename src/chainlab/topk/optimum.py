@@ -25,7 +25,7 @@ TIE = 1e-9  # in log Pr: a sequence must beat the best so far by this much
 _ROUNDING = 1e-6  # in log Pr: added to a bound, for the error of the integration
 LOG_LEAK = math.log(1e-7)  # the share of an answer's Pr that may lie below the band
 _LOG_AMPLE = -300.0  # a band with this leak holds any good sequence, though a proof may need more
-_LOG_FAINT = math.log(1e-5)  # below this share of the best, the grid is too coarse to report
+_LOG_FAINT = math.log(1e-3)  # below this share of the best, the grid is too coarse to report
 _LOG_FAINTEST = math.log(1e-12)  # runners-up below this share of the best are not listed
 
 

@@ -5,7 +5,7 @@ import functools
 import math
 import numbers
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -150,11 +150,14 @@ class Scores:
             found[position] = None
         return np.array(list(found), dtype=np.int64)
 
-    @functools.cached_property
-    def _position(self) -> Callable[[Any], int]:
+    def _position(self, label: Any) -> int:
         if isinstance(self.ids, range):
-            return lambda x: self.ids.index(int(x) if isinstance(x, numbers.Integral) else x)
-        return {label: position for position, label in enumerate(self.ids)}.__getitem__
+            return self.ids.index(int(label) if isinstance(label, numbers.Integral) else label)
+        return self._by_id[label]
+
+    @functools.cached_property
+    def _by_id(self) -> dict[Hashable, int]:
+        return {label: position for position, label in enumerate(self.ids)}
 
     def reach(self, log_tail: float) -> tuple[np.ndarray, np.ndarray]:
         """Finite ends, beyond each of which an object's score lies with chance <= exp(log_tail)."""
