@@ -10,7 +10,7 @@ from chainlab.errors import InputError
 from chainlab.sequences import alternating, discounted, limits
 from chainlab.sequences.corpus import Array, Corpus
 from chainlab.sequences.matrix import Matrix
-from chainlab.sequences.model import Model, Scorer, every_item
+from chainlab.sequences.model import Model, Scorer
 from chainlab.sequences.process import walk
 from chainlab.sequences.storage import State
 
@@ -69,6 +69,10 @@ class Lamp(Model):
         matrix = Matrix.from_state(self._state)
 
         def score(positions: Array, targets: Array) -> Array:
+            if targets.shape[1] == corpus.size:  # adding whole rows beats a search for each item
+                sources = [corpus.lagged(positions, lag + 1) for lag in range(self.order)]
+                rows = matrix.mixed_rows(self.weights, np.column_stack(sources))
+                return np.take_along_axis(rows, targets, axis=1)
             total = np.zeros(targets.shape)
             for lag, weight in enumerate(self.weights, 1):
                 total += weight * matrix.entries(corpus.lagged(positions, lag), targets)
@@ -82,7 +86,7 @@ class Lamp(Model):
 
         @functools.lru_cache(CACHED_ENTRIES // size)
         def cumulative(source: int) -> Array:
-            row = matrix.entries(np.array([source], np.int32), every_item(1, size))
+            row = matrix.mixed_rows(np.ones(1), np.array([[source]]))
             sums = np.cumsum(row[0, :-1])
             return sums / sums[-1]
 

@@ -43,6 +43,16 @@ class Matrix:
         kernels.entries(*vars(self).values(), sources, np.ascontiguousarray(targets), out)
         return out
 
+    def mixed_rows(self, weights: Array, sources: Array) -> Array:
+        """For each q, the sum over i of weights[i] * W[sources[q, i]]."""
+        rows = (weights @ self.left[sources]) @ self.right.T
+        for row, some in zip(rows, sources, strict=True):
+            for weight, source in zip(weights, some, strict=True):
+                span = slice(self.starts[source], self.starts[source + 1])
+                row[self.columns[span]] += weight * self.values[span]
+                row[source] += weight * self.stay[source]
+        return rows
+
     def stationary(self) -> Array:
         """The distribution that W leaves unchanged. W is positive, so there is just one."""
         from scipy.sparse import linalg
