@@ -177,6 +177,11 @@ def infeasible(data: Path | None) -> Iterator[Row]:
     ].to_numpy()
     seconds = refusal(edges, visits, departures)
     yield Row("the same, spread over a 500 x 500 grid", seconds, target="10 s", met=seconds < 10)
+    nodes = np.arange(333_334)
+    loops = pd.DataFrame({"source": nodes, "target": nodes})
+    edges, departures = pd.concat([grid(1, len(nodes))[0], loops]), pd.Series(100.0, nodes)
+    seconds = refusal(edges, departures + 0.01 * np.sign(nodes.mean() - nodes), departures)
+    yield Row("the same, spread along one long path", seconds, target="10 s", met=seconds < 10)
 
 
 @case

@@ -10,6 +10,7 @@ import pytest
 from chains import grid, matrix_of, planted, received, stationary, table
 from numpy.testing import assert_allclose
 
+from chainlab.datasets.synthetic.graphs import choices
 from chainlab.inversion import ConvergenceError, invert, newton, slides
 from chainlab.inversion.network import read_network
 from chainlab.inversion.problem import Problem
@@ -151,6 +152,21 @@ def test_slowly_mixing_graphs_and_wide_ranges(shape, spread):
     if spread == 1:
         assert_allclose(fit.transitions["probability"], truth, atol=1e-5)
         assert fit.trace[-1].passes < 400
+
+
+def test_a_steady_state_that_falls_by_a_hundred_orders_of_magnitude():
+    visits = pd.Series(0.5 ** np.arange(350))
+    fit = invert(grid(1, 350), visits, self_loops=True)
+    assert_allclose(received(fit, visits), visits, rtol=2e-8)
+
+
+def test_an_f_whose_weights_matter_more_as_scores_grow():
+    graph = choices(np.random.default_rng(0), style="wiki", scale=0.2)
+    edges = graph.edges.assign(weight=np.random.default_rng(0).uniform(0.5, 2, len(graph.edges)))
+    nodes = graph.nodes.set_index("node")
+    fit = invert(edges, nodes["visits"], nodes["departures"], f=OTHER_F["weight as exponent"])
+    got = received(fit, nodes["departures"])
+    assert_allclose(got, nodes["visits"][got.index], rtol=2e-8)
 
 
 def test_scores_that_span_more_than_a_float_still_give_the_chain():

@@ -1,7 +1,6 @@
 """The slides' baselines. Each gives a score by node; transitions follow weight times score."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,7 @@ def uniform(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.ndarra
 
 def pagerank(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.ndarray:
     """The random surfer's steady state. From a dead end, the surfer jumps anywhere."""
-    onward = _matrix(links, DAMPING * transition_probabilities(links, np.zeros(links.size))).T
+    onward = links.matrix(DAMPING * transition_probabilities(links, np.zeros(links.size))).T
     jumps = in_graph / in_graph.sum()
     ranks = jumps
     for _ in range(300):  # each step shrinks the error by DAMPING at least
@@ -51,7 +50,7 @@ def temperature(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.nd
         through = entering + leaving
         if (np.abs(entering - leaving) < 1e-10 * through).all():
             return np.exp(logs)
-        matrix = _matrix(links, flows)
+        matrix = links.matrix(flows)
         hessian = linalg.LinearOperator(
             matrix.shape,
             lambda x, d=through, m=matrix, t=matrix.T: d * x - m @ x - t @ x,
@@ -64,12 +63,6 @@ def temperature(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.nd
         longest = max(np.abs(step[links.targets] - step[sources]).max(), np.abs(step).max())
         logs += step / max(longest, 1)
     raise ConvergenceError("Temperature's circulation did not balance. Use another baseline.")
-
-
-def _matrix(links: Links, values: np.ndarray) -> Any:
-    from scipy import sparse
-
-    return sparse.csr_array((values, links.targets, links.starts), shape=(links.size, links.size))
 
 
 BASELINES: dict[str, Callable[[Links, np.ndarray, np.ndarray], np.ndarray]] = {

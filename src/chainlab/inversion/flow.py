@@ -31,7 +31,9 @@ class Flow:
         self.excess[: len(demand)] += demand
         while True:
             heights = self._distances(self.excess < 0, backwards=True)
-            if _push(self._starts, self._edges, self._ends, self.flows, self.excess, heights):
+            active = np.flatnonzero((self.excess > 0) & (heights < len(heights)))
+            arcs = self._starts, self._edges, self._ends
+            if _push(*arcs, self.flows, self.excess, heights, active):
                 return
 
     def starved(self) -> tuple[np.ndarray, np.ndarray]:
@@ -81,19 +83,19 @@ def _push(
     flows: np.ndarray,
     excess: np.ndarray,
     heights: np.ndarray,
+    active: np.ndarray,
 ) -> bool:
     """Push demand downhill, first in first out. False when the heights are due to be remade."""
-    far, head, waiting = len(excess), 0, 0
+    far, head, waiting = len(excess), 0, len(active)
     queue, current = np.empty(far, np.uint32), np.empty(far, np.int64)
     for vertex in range(far):
         current[vertex] = starts[vertex]
-        if excess[vertex] > 0 and heights[vertex] < far:
-            queue[waiting] = vertex
-            waiting += 1
+    for place in range(waiting):
+        queue[place] = active[place]
     effort = len(edges) + far
     while waiting > 0 and effort > 0:
         vertex = queue[head]
-        head, waiting = (head + 1) % far, waiting - 1
+        head, waiting = head + 1 if head + 1 < far else 0, waiting - 1
         receiver = 2 * vertex < far
         while excess[vertex] > 0 and heights[vertex] < far:
             arc = current[vertex]
@@ -117,6 +119,7 @@ def _push(
             excess[vertex] -= amount
             excess[other] += amount
             if 0 < excess[other] <= amount:
-                queue[(head + waiting) % far] = other
+                tail = head + waiting
+                queue[tail if tail < far else tail - far] = other
                 waiting += 1
     return waiting == 0

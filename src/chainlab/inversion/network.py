@@ -1,6 +1,7 @@
 """From labelled tables to arrays: the graph in compressed rows, and counts by node."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,12 @@ class Links:
 
     def sum_out(self, by_edge: np.ndarray) -> np.ndarray:
         return np.bincount(self.sources(), by_edge, self.size)
+
+    def matrix(self, by_edge: np.ndarray) -> Any:
+        """A sparse matrix with a row for each source."""
+        from scipy import sparse
+
+        return sparse.csr_array((by_edge, self.targets, self.starts), shape=(self.size, self.size))
 
     def only(self, keep: np.ndarray) -> "Links":
         if keep.all():

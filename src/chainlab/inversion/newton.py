@@ -75,6 +75,9 @@ class _Stepper:
             factorise = cholesky.factorise if self.hard else stars.factorise
             self.factor = factorise(problem, state, ridge)
         step, passes, solved = _direction(problem, state, ridge, goal, self.factor, self.hard)
+        if self.hard and not (solved and np.abs(step).max() <= 3 * self.reach):
+            step, more, solved = _relative_direction(problem, state, ridge, goal, self.factor)
+            passes += more
         if not np.isfinite(step).all():
             step, solved = np.zeros_like(step), False
         moved, tries, share = _line_search(problem, state, step)
@@ -116,6 +119,30 @@ def _direction(
             return step, used, True
         previous = energy
     return step, limit, False
+
+
+def _relative_direction(
+    problem: Problem, state: State, ridge: np.ndarray, goal: float, factor: Preconditioner
+) -> tuple[np.ndarray, int, bool]:
+    """As `_direction`, by GMRES on relative errors.
+
+    Conjugate gradients weigh nodes by their size, and lose sight of any below 1e-16 of the rest.
+    """
+    from scipy.sparse import linalg
+
+    chain, sizes = problem.links.matrix(state.probabilities), problem.arrivals + 1e-300
+    passes = 0
+
+    def product(errors: np.ndarray) -> np.ndarray:
+        nonlocal passes
+        step, passes = factor(errors * sizes), passes + 1
+        means = problem.departures * (chain @ step)
+        return ((state.received + ridge) * step - means @ chain) / sizes
+
+    operator = linalg.LinearOperator(chain.shape, product, dtype=float)
+    gaps = (problem.arrivals - state.received) / sizes
+    errors, failed = linalg.gmres(operator, gaps, rtol=0, atol=goal, restart=40, maxiter=1)
+    return factor(errors * sizes), passes, not failed
 
 
 def _line_search(problem: Problem, state: State, step: np.ndarray) -> tuple[State, int, float]:

@@ -1,7 +1,7 @@
 """Newton's solver put to work on any f.
 
-With f's present values as weights, Newton finds the factor by which each node's pull must grow.
-Each score is then raised until its f has grown that much, averaged over its edges by their flows.
+With f's present values as weights, Newton finds the factor by which each node's pull must change.
+Each score is then moved until its f has changed that much, averaged over its edges by their flows.
 For f = g(w) h(s) one round is exact. For other f the rounds usually converge, with no guarantee.
 """
 
@@ -11,17 +11,18 @@ import numpy as np
 
 from chainlab.inversion.network import Links
 from chainlab.inversion.newton import solve_newton
-from chainlab.inversion.problem import Problem, Progress, Solution, start
+from chainlab.inversion.problem import Problem, Progress, Solution, State, start
 from chainlab.inversion.response import Response, raise_until
 
 NEWTON_STEPS = 200
+LEAST_SHARE = 1 / 64
 
 
 def solve_rescaling(problem: Problem, f: Response, tol: float, max_iterations: int) -> Solution:
-    links, groups = problem.links, problem.groups
-    log_scores = np.full(links.size, -np.log(np.count_nonzero(problem.arrivals)))
+    links = problem.links
+    floor = np.full(links.size, -np.log(np.count_nonzero(problem.arrivals)))
+    log_scores, passes, share = floor, 0, 1.0
     trace: list[Progress] = []
-    passes = 0
     while True:
         pulls = f(np.exp(log_scores)[links.targets], links.weights)
         state = dataclasses.replace(start(problem, pulls), log_scores=log_scores)
@@ -29,32 +30,41 @@ def solve_rescaling(problem: Problem, f: Response, tol: float, max_iterations: i
         residual = trace[-1].residual
         if residual <= tol or len(trace) > max_iterations:
             return Solution(state, residual <= tol, trace)
+        if len(trace) > 1:
+            better = trace[-1].total_error < trace[-2].total_error
+            share = min(1.25 * share, 1) if better else max(share / 2, LEAST_SHARE)
         linear = dataclasses.replace(problem, links=Links(links.starts, links.targets, pulls))
-        scaled = solve_newton(linear, max(min(residual, 1) * 1e-3, tol / 2), NEWTON_STEPS)
+        accuracy = min(residual, 1) * 1e-3
+        scaled = solve_newton(linear, max(accuracy, tol / 2), NEWTON_STEPS)
         if not scaled.converged:
             return Solution(state, False, trace)
         passes += scaled.trace[-1].passes
-        # f is unbounded above but not below, so the factors of each group start at 1.
-        lowest = np.full(links.size, np.inf)
-        np.minimum.at(lowest, groups, scaled.state.log_scores)
-        flows = links.spread(problem.departures) * scaled.state.probabilities
-        growth = scaled.state.log_scores - lowest[groups]
-        log_scores = _grow(links, f, log_scores, pulls, flows, growth, min(residual, 1) * 1e-4)
+        log_scores = _follow(problem, f, floor, pulls, scaled.state, share, accuracy / 10)
 
 
-def _grow(
-    links: Links,
+def _follow(
+    problem: Problem,
     f: Response,
-    log_scores: np.ndarray,
+    floor: np.ndarray,
     pulls: np.ndarray,
-    flows: np.ndarray,
-    growth: np.ndarray,
+    scaled: State,
+    share: float,
     precision: float,
 ) -> np.ndarray:
-    shares = flows / links.sum_in(flows)[links.targets]
+    """Log scores at which the pulls have made `share` of the change that `scaled` asks for.
 
-    def gap(trial: np.ndarray) -> np.ndarray:
-        grown = np.log(f(np.exp(trial)[links.targets], links.weights)) - np.log(pulls)
-        return links.sum_in(shares * grown) - growth
+    Each group's change is free up to a factor. As in the slides' algorithm, its lowest score stays
+    at the `floor`: f need not go to 0 below, and may grow wild above.
+    """
+    links, log_pulls = problem.links, np.log(pulls)
+    flows = links.spread(problem.departures) * scaled.probabilities + 1e-300
+    weights = flows / links.sum_in(flows)[links.targets]
 
-    return raise_until(gap, log_scores, -growth, precision)
+    def excess(log_scores: np.ndarray) -> np.ndarray:
+        change = np.log(f(np.exp(log_scores)[links.targets], links.weights)) - log_pulls
+        return links.sum_in(weights * change) - share * scaled.log_scores
+
+    at_floor, level = excess(floor), np.full(links.size, -np.inf)
+    np.maximum.at(level, problem.groups, at_floor)
+    level = level[problem.groups]
+    return raise_until(lambda trial: excess(trial) - level, floor, at_floor - level, precision)
