@@ -85,7 +85,9 @@ def solve_million(data: Path | None) -> Iterator[Row]:
     rng = np.random.default_rng(SEED)
     median, half = rng.random(10**6), rng.random(10**6) / 2
     for name, ends in [("intervals", (median - half, median + half)), ("identical", (0 * half, 1))]:
-        seconds, found = timed(lambda ends=ends: topk.solve(topk.Scores.uniform(*ends), 5))
+        start = time.perf_counter()
+        found = topk.solve(topk.Scores.uniform(*ends), 5)
+        seconds = time.perf_counter() - start
         met = found.optimal and seconds < 5
         work = f"`solve`, n = 1,000,000 {name}, k = 5"
         yield Row(work, seconds, target="5 s, 1 GB", met=met, note=verdict(found))
@@ -94,12 +96,13 @@ def solve_million(data: Path | None) -> Iterator[Row]:
 def questions(name: str, scores: topk.Scores, k: int) -> Iterator[Row]:
     seconds, found = timed(partial(topk.solve, scores, k))
     yield Row(f"`solve`, {name}, k = {k}", seconds, note=verdict(found))
-    for label, work in {
+    calls: dict[str, Callable[[], object]] = {
         "`probability`": partial(topk.probability, scores, found.sequence),
         "`best_sequences`, m = 100": partial(topk.best_sequences, scores, k, 100),
         "`best_set`": partial(topk.best_set, scores, k),
         "`rank_probabilities`": partial(topk.rank_probabilities, scores, k),
-    }.items():
+    }
+    for label, work in calls.items():
         yield Row(f"{label}, {name}, k = {k}", best(work, repeat=2))
 
 

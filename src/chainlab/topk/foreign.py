@@ -23,10 +23,10 @@ def arguments(distribution: Any) -> tuple[str, tuple[float, ...]] | None:
     """For a frozen distribution of scipy's own: its name, and its shapes, loc and scale."""
     from scipy import stats
 
-    family: Any = getattr(distribution, "dist", None)
-    if family is None:
+    if not hasattr(distribution, "dist"):
         return None
-    if type(family) is not type(getattr(stats, str(family.name), None)):
+    family = distribution.dist
+    if type(family) is not type(vars(stats).get(family.name)):
         return None
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     given = dict(zip(names, distribution.args, strict=False)) | distribution.kwds
