@@ -84,7 +84,8 @@ def solve_million(data: Path | None) -> Iterator[Row]:
     warm_up()
     rng = np.random.default_rng(SEED)
     median, half = rng.random(10**6), rng.random(10**6) / 2
-    for name, ends in [("intervals", (median - half, median + half)), ("identical", (0 * half, 1))]:
+    identical = np.zeros(10**6), np.ones(10**6)
+    for name, ends in [("intervals", (median - half, median + half)), ("identical", identical)]:
         start = time.perf_counter()
         found = topk.solve(topk.Scores.uniform(*ends), 5)
         seconds = time.perf_counter() - start
