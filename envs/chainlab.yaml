@@ -3,7 +3,6 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
-  - equinox=0.13
   - filelock
   - jax=0.10
   - jaxlib=0.10.*=cpu*
@@ -19,5 +18,4 @@ dependencies:
   - pyarrow>=21
   - pydantic=2
   - scipy=1.17
-  - seaborn-base=0.13
   - xopen=2

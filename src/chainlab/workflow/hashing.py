@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 LIBRARIES = {
-    *("numpy", "scipy", "pandas", "pyarrow", "numba", "jax", "equinox", "optax"),
-    *("matplotlib", "seaborn", "jinja2"),
+    *("numpy", "scipy", "pandas", "pyarrow", "numba", "jax", "optax"),
+    *("matplotlib", "jinja2"),
 }
 _version = functools.cache(metadata.version)
 
