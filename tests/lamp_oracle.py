@@ -61,10 +61,11 @@ def kneser_ney(trails, order, history, item):
     for length in range(min(order, len(marked)) + 1):
         n = Counter(grams[length].values())
         discounts = [0.5, 1.0, 1.5]
-        if all(n[c] for c in (1, 2, 3, 4)):
-            y = n[1] / (n[1] + 2 * n[2])
-            estimates = [c - (c + 1) * y * n[c + 1] / n[c] for c in (1, 2, 3)]
-            discounts = estimates if min(estimates) > 0 else discounts
+        once, twice = max(n[1], 1), max(n[2], 1)
+        for c in (1, 2, 3):
+            estimate = n[c] and c - (c + 1) * once / (once + 2 * twice) * max(n[c + 1], 1) / n[c]
+            if estimate > 1e-9:
+                discounts[c - 1] = estimate
         after = defaultdict(int)
         for gram, count in grams[length].items():
             if list(gram[:-1]) == marked[len(marked) - length :]:

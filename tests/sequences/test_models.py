@@ -169,3 +169,9 @@ def test_asking_for_a_missing_gpu_is_an_error():
         pytest.skip("there is one")
     with pytest.raises(InputError, match='no "gpu" device'):
         sequences.Lstm(steps=1, device="gpu").fit([["a", "b"]])
+
+
+def test_kneser_ney_distrusts_grams_that_never_recur():
+    trails = np.random.default_rng(0).integers(50, size=(20, 200)).tolist()
+    low, high = (sequences.KneserNey(order).fit(trails).perplexity(trails) for order in (4, 8))
+    assert high > 0.8 * low

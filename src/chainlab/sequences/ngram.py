@@ -97,13 +97,10 @@ def _find(keys: Array, wanted: Array) -> tuple[Array, Array]:
 
 
 def _discounts(grams_with_count: Array) -> Array:
-    """What is taken from counts of 1, 2 and more; fixed values where the estimate breaks down."""
-    n, count = grams_with_count[1:5], np.arange(1, 4)
-    if n.all():
-        discounts = count - (count + 1) * n[0] / (n[0] + 2 * n[1]) * n[1:] / n[:-1]
-        if (discounts > 0).all():
-            return discounts
-    return np.array(FALLBACK_DISCOUNTS)
+    """What is taken from counts of 1, 2 and more; a fixed value where an estimate breaks down."""
+    n, count = np.maximum(grams_with_count[1:5], 1), np.arange(1, 4)
+    discounts = count - (count + 1) * n[0] / (n[0] + 2 * n[1]) * n[1:] / n[:-1]
+    return np.where((grams_with_count[1:4] > 0) & (discounts > 1e-9), discounts, FALLBACK_DISCOUNTS)
 
 
 def _tables(number: int, level: Level, counts: Array, discounts: Array, size: int) -> State:
