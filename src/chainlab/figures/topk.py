@@ -13,6 +13,7 @@ from chainlab.figures import theme
 SAMPLERS = ("Soliman", "Swap", "SwapEXP", "ReSample", "ReSampleEXP", "ReSampleAll")
 _REFERENCE = {"color": theme.REFERENCE, "linestyle": "--", "linewidth": 0.9, "zorder": 3}
 _HIGHEST_RHAT = 100
+_LOWEST_SHARE = 0.01
 
 
 def _by_dataset(table: pd.DataFrame, **options: Any) -> tuple[Figure, Iterator[tuple[Any, Any]]]:
@@ -91,7 +92,8 @@ def reported_and_worth(table: pd.DataFrame) -> Figure:
     figure, panels = _by_dataset(table, sharex=True, sharey=True)
     for axes, rows in panels:
         y, colour = rows["sampler"].map(names.index), list(rows["sampler"].map(colours))
-        worth, reported = rows["worth"] / rows["optimum"], rows["reported"] / rows["optimum"]
+        ratios = rows[["worth", "reported"]].div(rows["optimum"], axis=0).clip(lower=_LOWEST_SHARE)
+        worth, reported = ratios["worth"], ratios["reported"]
         axes.hlines(y, worth, reported, colour, linewidth=1)
         axes.scatter(reported, y, facecolor="white", edgecolor=colour, zorder=3)
         axes.scatter(worth, y, color=colour, zorder=3)

@@ -135,7 +135,8 @@ def _comparisons(config: Any) -> list[Exhibit]:
             "reported-and-worth",
             "What each sampler reports, and what its sequence is worth",
             "A sampler keeps its highest noisy estimate, so the more sequences it tries, the "
-            "luckier the value it reports. Worth is the exact Pr of the same sequence.",
+            "luckier the value it reports. Worth is the exact Pr of the same sequence. Values "
+            "under 0.01 are drawn at 0.01.",
             _sizes(settings, second=bool(again)),
             again or names,
             draw="reported_and_worth",
