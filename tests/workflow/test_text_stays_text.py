@@ -1,6 +1,7 @@
 import csv
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
@@ -23,6 +24,32 @@ def test_csv_escapes_only_what_would_run(tmp_path, label, runs):
     rows = list(csv.reader(io.StringIO((tmp_path / "t.csv").read_text("utf-8"))))
     assert rows == [[cell, "kind", "n"], [cell, cell, "-1"], ["", cell, "2"]]
     assert table[label][0] == label
+
+
+@pytest.mark.parametrize("rows", [0, 1, 7])
+@pytest.mark.parametrize("columns", [slice(None), slice(1), slice(1, 2)])
+def test_csv_has_the_text_that_pandas_writes(tmp_path, monkeypatch, rows, columns):
+    monkeypatch.setattr(tables, "_BLOCK_ROWS", 3)
+    table = pd.DataFrame(
+        {
+            'a "b", c': ["a,b", None, 'say "x"', "two\nlines", "東京", "007", " x"],
+            "float": [1.0, -2.0, 0.1 + 0.2, None, float("inf"), 1e-300, -0.0],
+            "rank": pd.array([1, None, 3, 4, 5, 6, 2**62], "Int64"),
+            "flag": [True, False] * 3 + [True],
+            "mixed": [1, 1.0, True, None, "x", -2.5, ""],
+            "none": [None] * 7,
+        }
+    ).iloc[:rows, columns]
+    table.index = [0] * rows
+    tables.write_csv(table, tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_bytes() == table.to_csv(index=False).encode()
+
+
+def test_csv_keeps_every_bit_of_a_float(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=2000) * 10.0 ** rng.integers(-30, 30, 2000)})
+    tables.write_csv(table, tmp_path / "t.csv")
+    assert list(map(float, (tmp_path / "t.csv").read_text().split()[1:])) == list(table["x"])
 
 
 def test_markdown_renders_labels_as_typed():

@@ -33,7 +33,9 @@ app.command(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Whatever the user can put right ends in one message and status 1."""
-    atexit.register(gc.freeze)  # Collecting numba's objects at exit only wastes time.
+    # Collecting among the libraries' objects and a file's rows, and at exit, only wastes time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -6,12 +6,17 @@ from collections.abc import Callable, Mapping
 from numbers import Real
 
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
 
 from chainlab.files import replacing
 
 # What a spreadsheet would run: a leading = + - or @, unless it is all there is or starts a number.
 _FORMULA = re.compile(r"(?![+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%?\Z)(\s*[=+\-@][\s\S]|[\t\r])")
+_NEEDS_QUOTES = re.compile('[,"\r\n]')
+_SPECIAL = r'[,"\r\n]|^[^0-9A-Za-z]'  # A quick test that passes over most plain labels.
+_BLOCK_ROWS = 1 << 16
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -20,21 +25,44 @@ _LATEX = str.maketrans(
 )
 
 
-def _inert(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+def _is_number(kind: object) -> bool:
+    return is_numeric_dtype(kind) and not is_bool_dtype(kind)
+
+
+def _field(text: str) -> str:
+    if _FORMULA.match(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _fields(column: pd.Series) -> pa.Array:
+    """A column's cells as they stand in a CSV file; null where there is no value."""
+    if not _is_number(column.dtype):
+        labels = column.astype("string")
+        special = labels.str.contains(_SPECIAL, na=False)
+        if special.any():
+            labels[special] = labels[special].map({t: _field(t) for t in labels[special].unique()})
+        return pa.array(labels, pa.string())
+    texts = pa.array(column, from_pandas=True).cast(pa.string())
+    if not is_float_dtype(column):
+        return texts
+    # Without its ".0", a column of whole floats would be read back as integers.
+    whole = pc.ascii_is_decimal(pc.ascii_ltrim(texts, "-"))
+    return pc.binary_join_element_wise(texts, pc.if_else(whole, ".0", ""), "")
 
 
 def write_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write `table`, with an apostrophe before any text that a spreadsheet would run."""
-    table = table.rename(columns=_inert)
-    for name in table:
-        if not is_numeric_dtype(table[name]):
-            column = table[name].astype(object)
-            risky = {v: safe for v in column.unique() if (safe := _inert(v)) is not v}
-            if risky:
-                table[name] = column.map(risky).fillna(column)
-    with replacing(path) as draft:
-        table.to_csv(draft, index=False)
+    """Write `table`, with an apostrophe before any text that a spreadsheet would run.
+
+    pandas' writer is several times slower, and Arrow's puts quotation marks around every label.
+    """
+    empty = '""' if len(table.columns) == 1 else ""  # Readers skip a blank line.
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.write(",".join(_field(str(name)) for name in table) + "\n")
+        for start in range(0, len(table), _BLOCK_ROWS):
+            block = table.iloc[start : start + _BLOCK_ROWS]
+            columns = (_fields(column).fill_null(empty) for _, column in block.items())
+            file.write("\n".join(pc.binary_join_element_wise(*columns, ",").to_pylist()) + "\n")
 
 
 def _cell(value: object) -> str:
@@ -57,7 +85,7 @@ def cells(table: pd.DataFrame, escape: Callable[[str], str] = str) -> list[list[
 
 def numeric(table: pd.DataFrame) -> list[bool]:
     """Which columns to align to the right."""
-    return [is_numeric_dtype(kind) and not is_bool_dtype(kind) for kind in table.dtypes]
+    return [_is_number(kind) for kind in table.dtypes]
 
 
 def markdown(table: pd.DataFrame) -> str:

@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from chainlab.datasets.clicks import count_clicks
 from chainlab.datasets.graph import Graph
@@ -39,7 +41,8 @@ def read_graph(
 
     edges = _edges(read(path, get_args(EdgeRole)), decimal)
     nodes = _nodes(read(visits, get_args(NodeRole)), decimal)
-    if not edges["target"].isin(nodes["node"]).any():
+    # pandas' own isin would make a Python object of every node.
+    if not pc.any(pc.is_in(pa.array(edges["target"]), pa.array(nodes["node"]))).as_py():
         example = edges["target"].iloc[0]
         raise InputError(
             f'{visits} has none of the targets in {path}, such as "{example}". Both files must '
