@@ -69,3 +69,8 @@ def test_real_tables_are_ranked_as_they_are(chainlab, shared, file, columns, win
     result = chainlab("topk", shared / "data/scores" / file, "--columns", columns, "--json").json
     assert result["optimal"] and result.get("labels", result["sequence"])[0] == winner
     assert sum(chances(result).values()) == pytest.approx(5)
+
+
+def test_a_prior_is_refused_where_it_would_do_nothing(chainlab):
+    assert "--prior has no" in chainlab("topk", "examples/hotels.csv", "--prior", 2, status=1).err
+    chainlab("topk", "examples/recipes.csv", "--columns", "id=Code", "--prior", 2)

@@ -69,3 +69,10 @@ def test_a_truncated_model_is_refused_by_name(chainlab):
     Path("half.model").write_bytes(Path("whole").read_bytes()[:500])
     for command in (["score", "half.model", TEST], ["predict", "half.model", "home"]):
         assert chainlab(*command, status=1).err.startswith("Error: half.model: this file is trunc")
+
+
+def test_a_min_count_that_leaves_no_item_is_refused(chainlab):
+    assert (
+        "min_count is 9999" in chainlab("fit", TEST, "--min-count", 9999, "-o", "m", status=1).err
+    )
+    assert not Path("m").exists()

@@ -96,3 +96,8 @@ def test_real_tables_work_as_they_are(shared):
     )
     assert len(books) == 10_000 > books.label.nunique()
     assert posterior(books.iloc[0]).mean() == pytest.approx(4.34, abs=0.005)
+
+
+def test_a_message_lists_the_header_and_not_a_row_of_decimal_commas(write):
+    with pytest.raises(InputError, match=r"among the columns Hotel, Min, Max\."):
+        read_scores(write("Hotel;Min;Max\nRitz;3,5;4,9\nSavoy;4;4,5\n"))

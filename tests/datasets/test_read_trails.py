@@ -169,6 +169,8 @@ def test_a_fixed_test_file_with_a_rare_token(write):
         ("a b\n", {"gap": 5}, "no time column, which `gap` needs"),
         ("a b\nb a\n", {"folds": 3}, "too few trails for 3 folds"),
         ("a b\n", {"folds": 3, "split": "time"}, "choose one way"),
+        ("user page\n1 a\n1 b\n2 a\n2 c\n", {}, 'no column "trail".*`layout`'),
+        ("a b c\nb a\n".encode("utf-16-le"), {}, "not utf-8 text.*utf-16"),
         ("trail,item\nt,a\nt,\n", {}, "row 3: item is empty"),
         (log("2024-01-01", ""), {}, "row 3: time is empty"),
         (log("2024-01-01", "soon"), {}, 'row 3: time is "soon", which cannot be read as a time'),
@@ -193,3 +195,9 @@ def test_bad_trails_are_refused(write, content, options, message):
 def test_the_fixed_splits_score_the_reference_number_of_items(shared, name, scored):
     train, test = (shared / f"data/splits/{name}.{part}.txt.gz" for part in ("train", "test"))
     assert sum(len(trail) - 1 for trail in read_trails(train, test=test).split()[1]) == scored
+
+
+@pytest.mark.parametrize("content", ["a b\nb c\nb a\n", "a b\nc d\ne f\n", "1 2\n3 4\n3 5\n"])
+def test_equally_long_trails_are_not_taken_for_a_table(write, content):
+    trails = read_trails(write(content, "trails.txt"))
+    assert trails.sequences() == [line.split() for line in content.splitlines()]

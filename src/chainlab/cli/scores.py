@@ -80,6 +80,8 @@ def topk(
     with working(f"Reading {path}"):
         frame = read_scores(path, **options.reading(ctx, "prior"))
         scores = study.Scores.from_frame(frame)
+    if "a" not in frame:
+        options.refuse_unused(ctx, ("prior",), "without votes or stars")
     scores = scores.negated() if lowest else scores
     k = min(5, len(scores)) if k is None else k
     objects = frame.filter(["id", "label"]).set_index("id", drop=False)

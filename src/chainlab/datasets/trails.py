@@ -89,6 +89,11 @@ class Trails:
         if self.min_count > 1:
             seen = self.codes[np.repeat(training, self.lengths)]
             labels[np.bincount(seen, minlength=len(labels)) < self.min_count] = RARE
+            if (labels == RARE).all():
+                raise InputError(
+                    f"min_count is {self.min_count}, but no item is seen so often in training. "
+                    "Lower it."
+                )
         return labels
 
     def _lists(self, vocabulary: np.ndarray, chosen: np.ndarray) -> list[list[Any]]:

@@ -40,11 +40,24 @@ def find_separator(path: Path, head: list[str]) -> str:
 
 
 def is_rectangular(head: list[str], separator: str) -> bool:
-    """Whether most lines have one number of cells, as a table's would."""
-    rows = text.head_rows([line.strip(" \n") for line in head if line.strip()], separator)
-    widths = collections.Counter(len(cells) for cells, _ in rows)
+    """Whether most lines have one number of cells, as a table's would.
+
+    Spaces are usual between the items of equally long trails, so with them it also takes a first
+    line of words that never recur, above a column that repeats itself.
+    """
+    filled = [line.strip(" \n") for line in head if line.strip()]
+    rows = [cells for cells, _ in text.head_rows(filled, separator)]
+    widths = collections.Counter(map(len, rows))
     most = max((count for width, count in widths.items() if width > 1), default=0)
-    return separator != text.SPACES and 2 * most > widths.total()
+    if separator != text.SPACES or not most:
+        return 2 * most > widths.total()
+    first, *rest = rows
+    return (
+        len(widths) == 1
+        and all(name[0].isalpha() for name in first)
+        and set(first).isdisjoint(cell for row in rest for cell in row)
+        and len({row[0] for row in rest}) < len(rest)
+    )
 
 
 def read_lines(path: Path, separator: str, encoding: str) -> Events:

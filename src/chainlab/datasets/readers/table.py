@@ -209,13 +209,14 @@ def find_header(path: Path, names: Collection[str], separator: str | None, encod
     if not headers:
         raise InputError(f"{path} is empty.")
 
-    def merit(header: Header) -> tuple[int, int]:
+    def merit(header: Header) -> tuple[int, ...]:
         keys = set(map(key, header.names)) - {""}
         found = len(wanted & keys)
         if header.separator == text.SPACES and 2 * found < len(keys):
             return 0, 0  # A sentence that happens to use the names.
-        # Where the names are not found, the widest row makes the most helpful message.
-        return (found, 0) if found > 1 else (0, len(keys))
+        # Where the names are not found, the row with most words makes the most helpful message.
+        words = sum(any(map(str.isalpha, name)) for name in keys)
+        return (found, 0) if found > 1 else (0, words if words > 1 else 0, len(keys))
 
     best = max(headers, key=merit)
     return dataclasses.replace(best, names=tidy(pa.array(best.names, pa.string())).to_pylist())

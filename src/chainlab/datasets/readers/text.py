@@ -79,6 +79,11 @@ def head(path: Path, encoding: str) -> list[str]:
     text = next(blocks(path, encoding, size=_HEAD_SIZE), "").removeprefix("\ufeff")
     if not text:
         raise InputError(f"{path} is empty.")
+    if "\0" in text:
+        raise InputError(
+            f"{path} is not {encoding} text: it has zero bytes. Save it as UTF-8, or name its "
+            "`encoding`, such as utf-16."
+        )
     return [line[:_HEAD_SIZE] + "\n" for line in text.split("\n", _HEAD_ROWS)[:_HEAD_ROWS]]
 
 

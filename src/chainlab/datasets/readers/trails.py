@@ -156,7 +156,8 @@ def _lines(header: Header, layout: str | None, separator: str | None) -> Events:
     if not header.separator:
         raise InputError(f"{header.path} is Parquet, so it must have the columns trail and item.")
     head = text.head(header.path, header.encoding)
-    if not layout and lines.is_rectangular(head, separator or header.separator):
+    marks = [separator] if separator else [header.separator, text.SPACES]
+    if not layout and any(lines.is_rectangular(head, mark) for mark in marks):
         role = "item" if header.has("trail") else "trail"
         raise InputError(
             f"{header.missing(role, role)} If each line is one trail, set `layout` to lines."
