@@ -8,7 +8,7 @@ ARGS ?=
 BIN = "$(VENV)/bin"
 RUN = $(BIN)/python -m chainlab run --directory "$(WORKDIR)"
 
-.PHONY: all quick test lint benchmarks install install-dev
+.PHONY: all quick test lint benchmarks gallery install install-dev
 
 all: install
 	$(RUN) $(ARGS)
@@ -28,6 +28,12 @@ lint: install-dev
 
 benchmarks: install-dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+SAMPLES = $(WORKDIR)/results/samples
+gallery: all
+	test -d "$(DATA)" && mkdir -p "$(SAMPLES)" && ln -sfn "$$(cd "$(DATA)" && pwd)" "$(SAMPLES)/data"
+	$(RUN) --directory "$(SAMPLES)" --configfile docs/gallery/samples.yaml
+	$(BIN)/python docs/gallery/shrink.py "$(WORKDIR)/results" "$(SAMPLES)/results"
 
 # The stamp holds what was installed from where; a rule on its date would fail on a path with a space.
 install-dev: EXTRAS = [dev]
