@@ -85,17 +85,26 @@ def _push(
     heights: np.ndarray,
     active: np.ndarray,
 ) -> bool:
-    """Push demand downhill, first in first out. False when the heights are due to be remade."""
-    far, head, waiting = len(excess), 0, len(active)
-    queue, current = np.empty(far, np.uint32), np.empty(far, np.int64)
-    for vertex in range(far):
-        current[vertex] = starts[vertex]
-    for place in range(waiting):
-        queue[place] = active[place]
-    effort = len(edges) + far
+    """Push demand downhill in waves. False when the heights are due to be remade.
+
+    A wave runs from the highest vertex with demand to the lowest, so demand that goes one way
+    gathers and moves as one amount. What is pushed back up waits for the next wave.
+    """
+    far, waiting = len(excess), len(active)
+    # The waiting vertices of each height, as linked lists.
+    first, behind = np.full(far, -1, np.int32), np.empty(far, np.int32)
+    current, level, top = starts[:far].copy(), -1, -1
+    for vertex in active:
+        behind[vertex], first[heights[vertex]] = first[heights[vertex]], vertex
+        top = max(top, heights[vertex])
+    effort, later = len(edges) + far, waiting
     while waiting > 0 and effort > 0:
-        vertex = queue[head]
-        head, waiting = head + 1 if head + 1 < far else 0, waiting - 1
+        if later == waiting:
+            level, top, later = top, -1, 0
+        while first[level] < 0:
+            level, effort = level - 1, effort - 1
+        vertex = first[level]
+        first[level], waiting = behind[vertex], waiting - 1
         receiver = 2 * vertex < far
         while excess[vertex] > 0 and heights[vertex] < far:
             arc = current[vertex]
@@ -119,7 +128,9 @@ def _push(
             excess[vertex] -= amount
             excess[other] += amount
             if 0 < excess[other] <= amount:
-                tail = head + waiting
-                queue[tail if tail < far else tail - far] = other
+                height = heights[other]
+                behind[other], first[height] = first[height], other
                 waiting += 1
+                if height > level:
+                    top, later = max(top, height), later + 1
     return waiting == 0
