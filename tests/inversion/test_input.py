@@ -63,6 +63,10 @@ def test_an_edge_of_weight_zero_is_never_taken():
         ({"visits": VISITS.set_axis(["a", None, "c"])}, "name is missing"),
         ({"visits": VISITS.set_axis([1, 2, 3])}, "same labels"),
         ({"visits": VISITS.to_frame()}, "must be a Series"),
+        ({"visits": np.ones((3, 1))}, "must be a Series"),
+        ({"visits": {3, 4, 5}}, "must be a Series"),
+        ({"edges": EDGES[["source", "target", "source"]]}, 'more than one column "source"'),
+        ({"self_loops": "false"}, "self_loops must be True or False"),
         ({"departures": VISITS * 2}, "visits add up to 12 and departures to 24"),
         ({"departures": VISITS.replace(3, -3)}, 'departures: the count of "a" is negative'),
         ({"visits": VISITS / 12, "prior": 1}, "prior needs counts"),
@@ -90,3 +94,15 @@ def test_an_edge_of_weight_zero_is_never_taken():
 def test_bad_input_names_its_cause(change, cause):
     with pytest.raises(InputError, match=cause):
         invert(**{"edges": EDGES, "visits": VISITS} | change)
+
+
+@pytest.mark.parametrize("column", ["source", "target", "visits", "entrances"])
+def test_a_node_that_is_text_in_one_column_and_an_integer_in_another_is_refused(column):
+    edges = table(*[(a, b, 1.0) for a in range(3) for b in range(3)])
+    counts = {"visits": pd.Series([30, 40, 50]), "entrances": pd.Series([0, 5, 20])}
+    if column in counts:
+        counts[column] = counts[column].rename(str)
+    else:
+        edges = edges.astype({column: str})
+    with pytest.raises(InputError, match=f'an integer, and {column} names it "0"'):
+        invert(edges, **counts)

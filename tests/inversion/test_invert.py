@@ -84,7 +84,7 @@ def test_slides_algorithm_approaches_newton_as_epsilon_shrinks():
 def test_slides_rounds_raise_only_underweight_scores_and_by_the_stated_rule():
     edges, visits, _, _ = planted(3, size=12)
     f, epsilon, shares = OTHER_F["polynomial"], 0.02, visits.to_numpy()
-    problem = Problem(read_network(edges, [visits.index]).links, shares, shares)
+    problem = Problem(read_network(edges, {"visits": visits.index}).links, shares, shares)
     states = list(slides.rounds(problem, f, epsilon))
     assert len(states) > 5
     assert_allclose(np.exp(states[0].log_scores), 1 / 12)

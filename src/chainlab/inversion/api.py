@@ -66,7 +66,7 @@ def invert(
     optional = {"departures": departures, "entrances": entrances, "exits": exits}
     counts = {"visits": read_counts("visits", visits)}
     counts |= {name: read_counts(name, by) for name, by in optional.items() if by is not None}
-    network = read_network(edges, [series.index for series in counts.values()])
+    network = read_network(edges, {name: series.index for name, series in counts.items()})
     network, traffic = read_traffic(network, counts, settings)
     inverted = method == "inversion"
     estimate, trace = (by_inversion if inverted else by_baseline)(network, traffic, settings)

@@ -1,5 +1,6 @@
 """From labelled tables to arrays: the graph in compressed rows, and counts by node."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,7 +85,7 @@ class Network:
 
 def read_counts(name: str, values: object) -> pd.Series:
     """`values` as finite, non-negative floats under distinct labels."""
-    if isinstance(values, pd.DataFrame) or np.isscalar(values) or values is None:
+    if not pd.api.types.is_list_like(values, allow_sets=False) or getattr(values, "ndim", 1) != 1:
         raise InputError(f"{name} must be a Series or a dict with one number for each node.")
     given = values if isinstance(values, pd.Series) else pd.Series(values)
     if isinstance(given.index, pd.MultiIndex | pd.CategoricalIndex):
@@ -100,18 +101,23 @@ def read_counts(name: str, values: object) -> pd.Series:
     return pd.Series(numbers, given.index, copy=False)
 
 
-def read_network(edges: pd.DataFrame, counted: list[pd.Index]) -> Network:
+def read_network(edges: pd.DataFrame, counted: dict[str, pd.Index]) -> Network:
     """Number the nodes, those in `counted` first, and merge repeated edges by adding weights."""
     if not isinstance(edges, pd.DataFrame) or not {"source", "target"} <= set(edges.columns):
         raise InputError('edges must be a DataFrame with the columns "source" and "target".')
+    for name in ("source", "target", "weight"):
+        if list(edges.columns).count(name) > 1:
+            raise InputError(f'edges has more than one column "{name}". Keep one.')
     if not 0 < len(edges) <= limits.MAX_EDGES:
         raise InputError(f"edges has {len(edges):,} rows. Give 1 to {limits.MAX_EDGES:,}.")
-    labels = counted[0]
-    for index in counted[1:]:
+    labels, *others = counted.values()
+    for index in others:
         if not index.equals(labels):
             labels, _ = _extend(labels, index)
     labels, sources = _number(labels, edges["source"])
     labels, targets = _number(labels, edges["target"])
+    if labels.dtype == object:
+        _check_label_types(counted, edges)
     if len(labels) > limits.MAX_NODES:
         raise InputError(f"There are {len(labels):,} nodes; the limit is {limits.MAX_NODES:,}.")
     weights = np.ones(1)
@@ -124,6 +130,21 @@ def read_network(edges: pd.DataFrame, counted: list[pd.Index]) -> Network:
             )
     table = edges[["source", "target"]].reset_index(drop=True)
     return _assemble(labels.rename("node"), table, sources, targets, weights)
+
+
+def _check_label_types(counted: dict[str, pd.Index], edges: pd.DataFrame) -> None:
+    """Refuse 7 in a column of integers and "7" in a column of text: one node would become two."""
+    columns = counted | {end: edges[end] for end in ("source", "target")}
+    kinds = {name: pd.api.types.infer_dtype(column) for name, column in columns.items()}
+    integers = [name for name, kind in kinds.items() if kind == "integer"]
+    texts = [name for name, kind in kinds.items() if kind == "string"]
+    for first, second in itertools.product(integers, texts):
+        written = pd.Index(columns[first].unique()).astype(str)
+        if len(both := written[written.isin(columns[second])]):
+            raise InputError(
+                f'{first} names a node {both[0]}, an integer, and {second} names it "{both[0]}", '
+                "as text. Use the same labels, of the same type, in both."
+            )
 
 
 def _numbers(column: pd.Series) -> tuple[np.ndarray, int, str]:

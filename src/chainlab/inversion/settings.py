@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from chainlab.errors import InputError, nearest
 from chainlab.inversion import limits
 
@@ -33,6 +35,8 @@ class Settings:
         self._require("tol", f"from {limits.MIN_TOL} to below 1", lambda x: limits.MIN_TOL <= x < 1)
         self._require("power", "above 0", lambda x: 0 < x < math.inf)
         self._require("prior", "0 or more", lambda x: 0 <= x < math.inf)
+        if not isinstance(self.self_loops, int | np.bool_):
+            raise InputError(f"self_loops must be True or False, not {self.self_loops!r}.")
         if self.epsilon is not None:
             least = limits.MIN_EPSILON
             self._require("epsilon", f"from {least} to below 1", lambda x: least <= x < 1)
