@@ -16,6 +16,13 @@ from chainlab.topk import laws, mesh, tables
 
 Scores = topk.Scores
 HOTELS = Scores.uniform([3, 4, 2], [5, 4.5, 4], ["Astoria", "Bristol", "Carlton"])
+PRICES = pd.Series({"a": 1.0, "b": 2.0})
+
+
+def test_a_certain_set_has_a_bound_of_one():
+    found = topk.best_set(Scores.normal(PRICES, PRICES, PRICES.index), 2)
+    assert set(found.members) == {"a", "b"}
+    assert 1 - 1e-6 < found.probability <= found.upper_bound <= 1
 
 
 @pytest.mark.parametrize(
@@ -29,6 +36,17 @@ HOTELS = Scores.uniform([3, 4, 2], [5, 4.5, 4], ["Astoria", "Bristol", "Carlton"
         (lambda: Scores.uniform([], []), "no objects"),
         (lambda: Scores.uniform([0, 0], [1, 1], ["a", "a"]), '"a" occurs 2 times'),
         (lambda: Scores.uniform([0, 0], [1, 1], ["a"]), "1 ids for 2 scores"),
+        (lambda: Scores.uniform(PRICES, PRICES[::-1] + 5), "lower and upper .* different indexes"),
+        (lambda: Scores.known(PRICES, PRICES.index.to_series()[::-1]), "score and ids .* indexes"),
+        (lambda: Scores.from_distributions(PRICES, PRICES[::-1]), "different indexes"),
+        (lambda: Scores.from_distributions({1: stats.norm(5), 2: stats.norm()}), "keys as ids"),
+        (lambda: Scores.known([1, 2], {"a", "b"}), "ids is a set"),
+        (lambda: Scores.known([1, 2], [["a"], ["b"]]), "ids must be strings or integers"),
+        (lambda: Scores.known([1, 2], ["a", None]), "position 1 is missing"),
+        (lambda: Scores.known([1, 2], [np.nan, 2]), "position 0 is missing"),
+        (lambda: Scores.known([1, 2], pd.array([1, None], "Int64")), "position 1 is missing"),
+        (lambda: Scores.known(np.ma.array([1, 2], mask=[0, 1])), 'score is NaN for "1"'),
+        (lambda: topk.probability(Scores.known([1, 2], ["7", "8"]), [7]), "Give it as '7'"),
         (lambda: Scores.known([1, np.nan]), 'score is NaN for "1"'),
         (lambda: Scores.normal([0], [-1]), "sd is -1"),
         (lambda: Scores.beta([1], [0]), "b is 0"),

@@ -2,10 +2,11 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 import numbers
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -74,6 +75,7 @@ class Scores:
     @classmethod
     def from_distributions(cls, distributions: Iterable[Any], ids: Ids = None) -> Self:
         """Scores from continuous scipy distributions, and numbers for known scores."""
+        _check_pairing({"distributions": distributions, "ids": ids})
         distributions = list(distributions)
         ids = _checked_ids(ids, len(distributions))
         rows = [_cells(*pair) for pair in zip(ids, distributions, strict=True)]
@@ -143,7 +145,9 @@ class Scores:
             try:
                 position = self._position(label)
             except (KeyError, TypeError, ValueError):
-                hint = nearest(label, self.ids[:10_000])
+                known = self.ids[:10_000]
+                twins = (f"Give it as {o!r}." for o in known if str(o) == str(label))
+                hint = next(twins, None) or nearest(label, known)
                 raise InputError(f'There is no object "{label}". {hint}') from None
             if position in found:
                 raise InputError(f'"{label}" is in the sequence twice. List each object once.')
@@ -189,18 +193,53 @@ def _checked_ids(ids: Ids, n: int) -> Sequence[Hashable]:
     labels = tuple(ids.tolist() if hasattr(ids, "tolist") else ids)
     if len(labels) != n:
         raise InputError(f"There are {len(labels):,} ids for {n:,} scores. Give one id a score.")
-    if len(set(labels)) < n:
+    try:
+        distinct = set(labels)
+    except TypeError as error:
+        raise InputError(f"ids must be strings or integers: {error}.") from None
+    if not set(map(type, labels)) <= {str, int}:
+        for position, label in enumerate(labels):
+            if _is_missing(label):
+                raise InputError(f"The id at position {position} is missing. Name the object.")
+    if len(distinct) < n:
         label, times = Counter(labels).most_common(1)[0]
         raise InputError(f'The id "{label}" occurs {times} times. Give each object its own id.')
     return labels
 
 
+def _is_missing(label: Hashable) -> bool:
+    try:
+        return label is None or bool(label != label)  # true of NaN
+    except TypeError:  # pandas' NA
+        return True
+
+
+def _check_pairing(given: dict[str, Any]) -> None:
+    """Columns are paired by position, so refuse those for which that would mix objects up."""
+    for name, values in given.items():
+        if isinstance(values, set | frozenset):
+            raise InputError(f"{name} is a set, which has no order. Give a list.")
+        if isinstance(values, Mapping):
+            raise InputError(f"{name} is a dict. Give a list of its values, and its keys as ids.")
+    series = [(name, v.index) for name, v in given.items() if hasattr(v, "iloc")]
+    for (first, index), (second, other) in itertools.pairwise(series):
+        if not index.equals(other):
+            raise InputError(
+                f"{first} and {second} are Series with different indexes. Reindex one to match "
+                "the other, or give arrays to pair them by position."
+            )
+
+
 def _aligned(ids: Ids, given: dict[str, Any]) -> tuple[Sequence[Hashable], dict[str, np.ndarray]]:
     """Columns of floats of one length; a single number stands for a whole column."""
+    _check_pairing(given | {"ids": ids})
     columns = {}
     for name, values in given.items():
         try:
-            columns[name] = np.asarray(values, dtype=float)
+            masked = isinstance(values, np.ma.MaskedArray)
+            columns[name] = np.asarray(
+                values.astype(float).filled(np.nan) if masked else values, float
+            )
         except (TypeError, ValueError) as error:
             raise InputError(f"{name} must hold numbers: {error}.") from None
     shapes = {name: values.shape for name, values in columns.items() if values.ndim}

@@ -43,10 +43,11 @@ def best_set(scores: Scores, k: int, time_limit: float = 60) -> BestSet:
             break
         log_leak *= 2
     optimal = deep and untried <= value
+    value = min(value, 1.0)
     bound = value if optimal else math.exp(ceiling(math.log(max(value, untried)), log_leak))
     members = contest.grid.members[list(rows)]
     strength = contest.grid.log_cdf[list(rows)].clip(min=-40).sum(axis=(1, 2))
-    return BestSet(scores.labels(members[np.argsort(strength)]), min(value, 1.0), optimal, bound)
+    return BestSet(scores.labels(members[np.argsort(strength)]), value, optimal, bound)
 
 
 class _Subsets:
