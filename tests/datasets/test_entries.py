@@ -30,6 +30,10 @@ def test_star_columns_may_be_a_list_of_numbers(write):
     ("options", "message"),
     [
         ("columns: {itm: page}", r'mine\.columns\.itm.*Did you mean "item"'),
+        ("gap: 30mn", r"mine\.gap.*not a length of time"),
+        ("gap: -1", r"mine\.gap.*not a length of time"),
+        ("test_from: May", r"mine\.test_from.*not a date"),
+        ("encoding: utf9", r"mine\.encoding.*not an encoding"),
         ("folds: 1000", r"mine\.folds.*100"),
         ("separator: comma", r"mine\.separator.*one character"),
     ],

@@ -13,6 +13,8 @@ from chainlab.datasets.graph import Graph
 from chainlab.datasets.readers import trails
 from chainlab.datasets.readers.numbers import Decimal, check_amounts, check_no_total, numbers
 from chainlab.datasets.readers.table import Separator, Table, column_names, find_header
+from chainlab.datasets.readers.text import Encoding
+from chainlab.datasets.readers.times import Gap
 from chainlab.errors import InputError, nearest
 
 EdgeRole = Literal["source", "target", "weight", "count"]
@@ -27,7 +29,7 @@ def read_graph(
     columns: dict[Role, str] | None = None,
     separator: Separator | None = None,
     decimal: Decimal | None = None,
-    encoding: str = "utf-8",
+    encoding: Encoding = "utf-8",
 ) -> Graph:
     """The edges in `path` and the traffic at each node in `visits`."""
     chosen = {str(role): name for role, name in (columns or {}).items()}
@@ -56,12 +58,12 @@ def read_clicks(
     *,
     layout: trails.Layout | None = None,
     columns: dict[trails.Role, str] | None = None,
-    gap: float | str | None = None,
+    gap: Gap | None = None,
     drop_repeats: bool = False,
     time_format: str | None = None,
     separator: Separator | None = None,
     decimal: Decimal | None = None,
-    encoding: str = "utf-8",
+    encoding: Encoding = "utf-8",
 ) -> Graph:
     """An edge for each distinct step in a file of trails, with the traffic that they make."""
     events = trails.read_events(

@@ -18,6 +18,7 @@ from chainlab.datasets.readers.table import (
     find_header,
     key,
 )
+from chainlab.datasets.readers.text import Encoding
 from chainlab.errors import InputError
 
 Role = Literal["id", "label", "lower", "upper", "mean", "sd", "wins", "losses", "stars"]
@@ -34,7 +35,7 @@ def read_scores(
     prior: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1.0,
     separator: Separator | None = None,
     decimal: Decimal | None = None,
-    encoding: str = "utf-8",
+    encoding: Encoding = "utf-8",
 ) -> pd.DataFrame:
     """A row for each `id`: `lower, upper`, or `mean, sd`, or a beta's `a, b` on `lower, upper`.
 

@@ -7,10 +7,11 @@ import itertools
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pydantic import AfterValidator
 from xopen import xopen
 
 from chainlab.errors import InputError
@@ -24,6 +25,17 @@ _HEAD_ROWS, _HEAD_SIZE = 100, 1 << 16
 _CELLS = pa.list_(pa.string())
 
 
+def _known(encoding: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except LookupError:
+        raise InputError(f'"{encoding}" is not an encoding. Try utf-8, cp1252 or utf-16.') from None
+    return encoding
+
+
+Encoding = Annotated[str, AfterValidator(_known)]
+
+
 def blocks(path: Path, encoding: str | None, size: int | None = None) -> Iterator[Any]:
     """The file in blocks of whole lines: text, or bytes if `encoding` is None."""
     if not path.is_file():
@@ -31,7 +43,7 @@ def blocks(path: Path, encoding: str | None, size: int | None = None) -> Iterato
         raise InputError(f"{path} {cause}.")
     try:
         with _open(path) as raw:
-            file = raw if encoding is None else io.TextIOWrapper(raw, encoding)
+            file = raw if encoding is None else io.TextIOWrapper(raw, _known(encoding))
             while block := file.read(size or BLOCK_SIZE):
                 yield block + file.readline()
     except (InputError, MemoryError):
@@ -42,8 +54,6 @@ def blocks(path: Path, encoding: str | None, size: int | None = None) -> Iterato
             f"{path} is not {encoding} text, near {near}. Save it as UTF-8, or name its "
             "`encoding`, such as cp1252 or utf-16."
         ) from None
-    except LookupError:
-        raise InputError(f'"{encoding}" is not an encoding. Try utf-8, cp1252 or utf-16.') from None
     except Exception as error:  # The decompressors' errors have no other common base.
         raise InputError(f"{path} cannot be read: {error}") from None
 

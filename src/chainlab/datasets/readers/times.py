@@ -5,12 +5,14 @@ import dataclasses
 import datetime
 import re
 import warnings
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
+from pydantic import AfterValidator
 
 from chainlab.datasets.readers.numbers import numbers
 from chainlab.datasets.readers.table import Table
@@ -82,6 +84,25 @@ def moment(when: datetime.date | float | str, like: np.ndarray) -> float | np.da
         return pd.to_datetime(str(when), format="ISO8601", utc=True).to_datetime64()
     except ValueError:
         raise InputError(f'test_from ("{when}") is not a date like 2024-01-31.') from None
+
+
+def _times_like(value: object) -> np.ndarray:
+    """Times of the kind that `value` suits, by which to check it before any file is read."""
+    return np.empty(0, "datetime64[us]" if _number(value) is None else float)
+
+
+def _check_gap(gap: float | str) -> float | str:
+    pause(gap, _times_like(gap))
+    return gap
+
+
+def _check_moment(when: datetime.date | float | str) -> datetime.date | float | str:
+    moment(when, _times_like(when))
+    return when
+
+
+Gap = Annotated[float | str, AfterValidator(_check_gap)]
+Moment = Annotated[float | datetime.datetime | datetime.date | str, AfterValidator(_check_moment)]
 
 
 def _number(value: object) -> float | None:

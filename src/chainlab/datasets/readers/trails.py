@@ -1,7 +1,6 @@
 """Trails: a trail a line, or a table of events."""
 
 import dataclasses
-import datetime
 import functools
 from pathlib import Path
 from typing import Literal, get_args
@@ -20,7 +19,8 @@ from chainlab.datasets.readers.table import (
     find_header,
     key,
 )
-from chainlab.datasets.readers.times import moment, pause, read_times
+from chainlab.datasets.readers.text import Encoding
+from chainlab.datasets.readers.times import Gap, Moment, moment, pause, read_times
 from chainlab.datasets.trails import RARE, Trails
 from chainlab.errors import InputError
 
@@ -35,20 +35,20 @@ def read_trails(
     *,
     layout: Layout | None = None,
     columns: dict[Role, str] | None = None,
-    gap: float | str | None = None,
+    gap: Gap | None = None,
     drop_repeats: bool = False,
     min_count: MinCount = 1,
     rare: str | int | None = None,
     test: Path | None = None,
     split: Literal["trail", "time"] | None = None,
-    test_from: float | datetime.datetime | datetime.date | str | None = None,
+    test_from: Moment | None = None,
     test_share: Share = 0.1,
     folds: Folds = 1,
     seed: Seed = 0,
     time_format: str | None = None,
     separator: Separator | None = None,
     decimal: Decimal | None = None,
-    encoding: str = "utf-8",
+    encoding: Encoding = "utf-8",
 ) -> Trails:
     """Read trails, and hold out the file `test`, the latest events or whole trails at random.
 
