@@ -55,3 +55,9 @@ def test_an_unranked_node_is_reported_and_null_in_json(chainlab):
     )
     assert outcome.err.startswith("Note:") and "orphan" in outcome.err
     assert "orphan" in chainlab("invert", LINKS, "v.csv").out
+
+
+def test_a_node_spelled_in_two_ways_is_named_when_nothing_fits(chainlab):
+    Path("links.csv").write_text("source,target\na,b\nb,a\nb,c\nc,a\na,c\n")
+    Path("views.csv").write_text("node,visits\nA,40\nb,30\nc,30\n")
+    assert 'No edge has "A"' in chainlab("invert", "links.csv", "views.csv", status=1).err

@@ -201,3 +201,12 @@ def test_the_fixed_splits_score_the_reference_number_of_items(shared, name, scor
 def test_equally_long_trails_are_not_taken_for_a_table(write, content):
     trails = read_trails(write(content, "trails.txt"))
     assert trails.sequences() == [line.split() for line in content.splitlines()]
+
+
+@pytest.mark.parametrize("other", ["timestamp", "date"])
+def test_time_spent_is_not_taken_for_the_time_of_an_event(write, other):
+    path = write(f"trail,item,time,{other}\n1,a,50,2024-01-01\n1,b,3,2024-01-02\n")
+    with pytest.raises(InputError, match=f"time={other}"):
+        read_trails(path)
+    assert read_trails(path, columns={"time": other}).sequences() == [["a", "b"]]
+    assert read_trails(path, columns={"time": "time"}).sequences() == [["b", "a"]]

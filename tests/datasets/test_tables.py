@@ -158,3 +158,13 @@ def test_labels_stay_as_typed(tmp_path_factory, ids, separator, quoting):
         rows = [("mean", "id", "sd"), *((0.5, label, 1) for label in ids)]
         csv.writer(file, delimiter=separator, quoting=quoting).writerows(rows)
     assert read_scores(path).id.tolist() == ids
+
+
+def test_parquet_may_have_blank_rows_but_not_unfinished_ones(tmp_path):
+    table = pd.DataFrame({"id": ["a", None, "b"], "lower": [1, None, 2], "upper": [3, None, 4]})
+    for clean in (table, table.set_axis([7, 3, 9]), table.assign(town=["x", None, "y"])):
+        clean.to_parquet(tmp_path / "t.parquet")
+        assert list(read_scores(tmp_path / "t.parquet")["id"]) == ["a", "b"]
+    table.assign(town="x").to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="row 2"):
+        read_scores(tmp_path / "t.parquet")

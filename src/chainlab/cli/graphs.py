@@ -95,7 +95,8 @@ def invert(
             fit = inversion.invert_tables(graph.edges, graph.nodes, **settings)
         except inversion.InfeasibleError as error:
             message = str(error).replace("(self_loops=True)", "(--self-loops)")
-            raise InputError(message.replace("(outside=", "(--outside ")) from None
+            message = message.replace("(outside=", "(--outside ")
+            raise InputError(message + _strays(graph)) from None
     notes = fit.diagnosis.notes()
     for note in notes:
         say(f"Note: {note}")
@@ -131,6 +132,17 @@ def _read(ctx: typer.Context, edges: Path, visits: Path | None) -> "Graph":
         if "source" in reading["columns"] or (header.has("source") and header.has("target")):
             raise InputError(f"{edges} lists edges, so a second file must give the VISITS.")
         return read_clicks(edges, **reading)
+
+
+def _strays(graph: "Graph") -> str:
+    """A sentence on nodes that only the visits name: a misspelling is the likeliest cause."""
+    from chainlab.inversion.errors import name_some
+
+    linked = {*graph.edges["source"].unique(), *graph.edges["target"].unique()}
+    strays = [node for node in graph.nodes["node"] if node not in linked]
+    if not strays:
+        return ""
+    return f"\nNo edge has {name_some(strays)}. Check that both files spell the nodes alike."
 
 
 def _write(table: "pd.DataFrame", path: Path) -> None:

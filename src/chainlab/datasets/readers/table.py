@@ -144,7 +144,13 @@ class Header:
                     f'{self.path}: "{name}" holds no text, numbers or times.'
                 ) from None
             cells[role] = pa.chunked_array(map(tidy, column.chunks), pa.string())
-        return cells, np.arange(1, len(table) + 1)
+        filled = np.any([pc.not_equal(column, "").to_numpy() for column in cells.values()], axis=0)
+        if not filled.all():  # A row is blank only if the columns that we do not use are too.
+            others = set(self.names) - {*table.column_names, "__index_level_0__"}
+            for other in _open_parquet(self.path, list(others)).columns:
+                filled |= pc.invert(pc.is_null(other, nan_is_null=True)).to_numpy()
+            cells = {role: column.filter(filled) for role, column in cells.items()}
+        return cells, np.flatnonzero(filled) + 1
 
     def _text(self, places: dict[str, int]) -> tuple[dict[str, pa.ChunkedArray], np.ndarray]:
         assert self.separator

@@ -139,9 +139,11 @@ def _table(
     time_format: str | None,
     decimal: str | None,
 ) -> Events:
+    found = []
     if "time" in names and "time" not in named:
         free = (name for name in _TIME_COLUMNS if name not in map(key, named.values()))
-        names = names | {"time": next(filter(header.has, free), "time")}
+        found = list(filter(header.has, free))
+        names = names | {"time": next(iter(found), "time")}
     if header.has("date") and "date" not in map(key, names.values()):
         names = names | {"date": "date"}
     table = header.read(names, ["trail", "item", *named])
@@ -149,7 +151,14 @@ def _table(
     codes, labels = encode(table.labels("item"))
     if "time" not in table:
         return Events.from_log(trail, codes, labels)
-    return Events.from_log(trail, codes, labels, read_times(table, time_format, decimal))
+    times = read_times(table, time_format, decimal)
+    if len(found) > 1 and found[0] == "time" and times.dtype.kind != "M":
+        # Beside another column of times, a number called "time" is often the time spent.
+        raise InputError(
+            f'{header.path}: the events may be ordered by "time" or by "{found[1]}". Name one in '
+            f"`columns`, as in time={found[1]}."
+        )
+    return Events.from_log(trail, codes, labels, times)
 
 
 def _lines(header: Header, layout: str | None, separator: str | None) -> Events:
