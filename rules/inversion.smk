@@ -1,7 +1,6 @@
 from chainlab.workflow.studies import inversion as inversion_study
 
 INVERSION = CONFIG.inversion
-INVERSION_RUNS = "results/runs/inversion/{dataset}"
 
 
 rule compile_inversion:
@@ -30,7 +29,7 @@ rule measure_inversion:
         kernels=rules.compile_inversion.output,
         marker=MARKER,
     output:
-        metrics=INVERSION_RUNS + "/{method}/seed{seed}.parquet",
+        metrics="results/runs/inversion/{dataset}/{method}/seed{seed}.parquet",
     log:
         "results/logs/inversion/{dataset}/{method}/seed{seed}.log",
     group:
@@ -55,9 +54,9 @@ rule rank_inversion:
         kernels=rules.compile_inversion.output,
         marker=MARKER,
     output:
-        scores=INVERSION_RUNS + "/scores.parquet",
-        transitions=INVERSION_RUNS + "/transitions.parquet",
-        diagnosis=INVERSION_RUNS + "/diagnosis.parquet",
+        scores="results/runs/inversion/{dataset}/scores.parquet",
+        transitions="results/runs/inversion/{dataset}/transitions.parquet",
+        diagnosis="results/runs/inversion/{dataset}/diagnosis.parquet",
     log:
         "results/logs/inversion/{dataset}/rank.log",
     priority: 10
@@ -80,7 +79,7 @@ rule converge_inversion:
         kernels=rules.compile_inversion.output,
         marker=MARKER,
     output:
-        trace=INVERSION_RUNS + "/convergence.parquet",
+        trace="results/runs/inversion/{dataset}/convergence.parquet",
     log:
         "results/logs/inversion/{dataset}/convergence.log",
     group:

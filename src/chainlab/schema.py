@@ -29,11 +29,13 @@ class Section(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _read_exponent(cls, value: object, info: ValidationInfo) -> object:
-        """YAML leaves 1e6 as text, and pydantic reads that as a float but not as an int."""
-        if isinstance(value, str) and re.fullmatch(r"\d+(\.\d*)?[eE]\+?\d+", value):
-            field = cls.model_fields.get(str(info.field_name))
-            if field and int in _parts(field.annotation):
+    def _whole_numbers(cls, value: object, info: ValidationInfo) -> object:
+        """YAML leaves 1e6 as text, which pydantic refuses as an int, and it takes `true` for 1."""
+        field = cls.model_fields.get(str(info.field_name))
+        if isinstance(value, str | bool) and field and int in _parts(field.annotation):
+            if isinstance(value, bool):
+                raise ValueError("should be a number")
+            if re.fullmatch(r"\d+(\.\d*)?[eE]\+?\d+", value):
                 return float(value)
         return value
 

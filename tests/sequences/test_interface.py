@@ -155,3 +155,12 @@ def test_data_without_a_transition_is_refused(variant, trails):
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(InputError, match=message):
         mistake()
+
+
+@pytest.mark.parametrize(("fitted", "scored"), [(int, str), (str, int)])
+def test_numbers_as_text_are_not_silently_unknown(fitted, scored):
+    model = sequences.NGram().fit([list(map(fitted, [1, 2, 3, 1]))])
+    with pytest.raises(InputError, match="Convert the items"):
+        model.perplexity([list(map(scored, [1, 2]))])
+    with pytest.raises(InputError, match="Convert the items"):
+        model.predict([scored(1)])

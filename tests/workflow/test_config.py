@@ -45,6 +45,8 @@ def frozen(folder, text, presets=(), configfiles=()):
             "datasets.x: absent.csv does not exist",
         ),
         ({"topk": {"per_dataset": {"intervls1": {"k": 2}}}}, "topk.per_dataset: the catalogue"),
+        ({"datasets": {"reuters": MINE}}, "datasets.reuters: a built-in data set has this name"),
+        ({"topk": {"k": True}}, "topk.k: should be a number"),
         ({"version": 2}, "version"),
     ],
 )
@@ -75,6 +77,10 @@ def test_what_a_user_changed_outranks_a_preset_and_a_configfile_outranks_both(tm
     (tmp_path / "last.yaml").write_text("topk: {chains: 2}")
     topk = frozen(tmp_path, text, ["quick"], [tmp_path / "last.yaml"]).topk
     assert (topk.k, topk.steps, topk.chains, topk.datasets) == (3, 7, 2, ["intervals13"])
+
+
+def test_a_short_config_outranks_a_preset_even_with_a_default_value(tmp_path):
+    assert frozen(tmp_path, b"lamp: {order: 6}", ["quick"]).lamp.order == 6
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

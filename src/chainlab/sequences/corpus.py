@@ -4,6 +4,7 @@ import enum
 import functools
 import itertools
 import numbers
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
@@ -129,8 +130,22 @@ def encode(trails: list[Sequence[Label]], numbers: dict[Label, int]) -> Corpus:
     """Number the items of non-empty trails."""
     lengths = np.fromiter(map(len, trails), np.int64, len(trails))
     labels = itertools.chain.from_iterable(trails)
-    items = map(numbers.get, labels, itertools.repeat(len(numbers)))
-    return Corpus(np.fromiter(items, np.int32, lengths.sum()), _depths(lengths), len(numbers) + 1)
+    unknown = len(numbers)
+    items = np.fromiter(
+        map(numbers.get, labels, itertools.repeat(unknown)), np.int32, lengths.sum()
+    )
+    if (items == unknown).any():
+        labels = itertools.chain.from_iterable(trails)
+        for label in dict.fromkeys(itertools.compress(labels, (items == unknown).tolist())):
+            _refuse_twin(label, numbers)
+    return Corpus(items, _depths(lengths), unknown + 1)
+
+
+def _refuse_twin(label: Label, known: Collection[Label]) -> None:
+    """An unknown 7 where "7" is known, or the reverse, is a slip that would spoil every score."""
+    twin = int(label) if isinstance(label, str) and re.fullmatch(r"\d{1,30}", label) else str(label)
+    if twin in known and str(twin) == str(label):
+        raise InputError(f"The model knows the item {twin!r}, not {label!r}. Convert the items.")
 
 
 def _depths(lengths: Array) -> Array:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from chainlab.datasets.catalogue import Entry, check_entry
 from chainlab.errors import InputError, nearest
 from chainlab.schema import Distinct, Name, Section, check
+from chainlab.workflow import layers
 from chainlab.workflow.studies import inversion, lamp, topk
 
 STUDIES: dict[str, ModuleType] = {"topk": topk, "lamp": lamp, "inversion": inversion}
@@ -24,6 +25,12 @@ class Config(Section):
 def load(values: Mapping[str, Any]) -> Config:
     """The checked config. Raises InputError, naming the key, before any job starts."""
     config = check(Config, values)
+    for name, built_in in layers.read(layers.DEFAULTS)["datasets"].items():
+        if name in config.datasets and config.datasets[name].format != built_in["format"]:
+            raise InputError(
+                f"datasets.{name}: a built-in data set has this name, and yours would inherit its "
+                "options and terms. Give yours another."
+            )
     for name, entry in config.datasets.items():
         check_entry(name, entry)
     for study, module in STUDIES.items():

@@ -67,14 +67,15 @@ def preset(name: str) -> Path:
 def freeze(folder: Path, presets: Sequence[str], configfiles: Sequence[Path]) -> Path:
     """Write the config of a run in `folder` to a file that later edits cannot reach.
 
-    Later wins: the defaults, the presets, what the folder's config.yaml changes from the
-    defaults, then `configfiles`.
+    Later wins: the defaults, the presets, the folder's config.yaml, then `configfiles`.
     """
     values = defaults = read(DEFAULTS)
-    own = folder / "config.yaml"
+    own = read(folder / "config.yaml") if (folder / "config.yaml").exists() else {}
+    if own.keys() >= defaults.keys():  # a whole copy, which would leave nothing of a preset
+        own = _changes(own, defaults)
     for layer in (
         *(read(preset(name)) for name in presets),
-        _changes(read(own), defaults) if own.exists() else {},
+        own,
         *map(read, configfiles),
     ):
         values = merge(values, layer)
