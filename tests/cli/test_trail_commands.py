@@ -76,3 +76,9 @@ def test_a_min_count_that_leaves_no_item_is_refused(chainlab):
         "min_count is 9999" in chainlab("fit", TEST, "--min-count", 9999, "-o", "m", status=1).err
     )
     assert not Path("m").exists()
+
+
+def test_an_only_trail_is_fitted_and_scored_whole(chainlab):
+    Path("one.txt").write_text("a b c a b c\n")
+    assert chainlab("fit", "one.txt", "-o", "m", "--json").json["trails"] == 1
+    assert chainlab("score", "m", "one.txt", "--json").json["items_scored"] == 5

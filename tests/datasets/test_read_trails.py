@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chainlab.datasets import RARE, read_trails
+from chainlab.datasets import RARE, read_trails, store
 from chainlab.datasets.readers import text
 from chainlab.errors import InputError
 
@@ -210,3 +210,13 @@ def test_time_spent_is_not_taken_for_the_time_of_an_event(write, other):
         read_trails(path)
     assert read_trails(path, columns={"time": other}).sequences() == [["a", "b"]]
     assert read_trails(path, columns={"time": "time"}).sequences() == [["b", "a"]]
+
+
+@pytest.mark.parametrize(("length", "held_out"), [(4, 2), (5, 2), (100, 10)])
+def test_the_end_of_an_only_trail_is_held_out(write, length, held_out):
+    items = [str(item) for item in range(length)]
+    path = write(f"{' '.join(items)}\nalone\n", "trail.txt")
+    store.save(read_trails(path), path.with_suffix(".parquet"))
+    trails = store.load_trails(path.with_suffix(".parquet"))
+    assert trails.split() == ([items[:-held_out], ["alone"]], [items[-held_out:]])
+    assert trails.sequences() == [items, ["alone"]]

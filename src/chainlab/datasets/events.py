@@ -98,11 +98,17 @@ class Events:
         return Trails(self.codes, offsets, self.labels, held_out, min_count)
 
     def hold_out_trails(self, folds: int, share: float, seed: int, min_count: int) -> Trails:
-        """Deal whole trails into `folds` at random; a single fold gets `share` of them."""
+        """Deal whole trails into `folds` at random; a single fold gets `share` of them.
+
+        An only trail gives that share of its items instead, with a step left on each side.
+        """
         offsets = _offsets(self.starts)
         held_out = np.full(len(offsets) - 1, TRAIN)
         # A trail of one item has nothing to predict, so it could leave a fold empty.
         dealt = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(offsets) > 1))
+        if folds == len(dealt) == 1 and (length := int(np.diff(offsets).max())) >= 4:
+            end = min(max(2, round(share * length)), length - 2)
+            return Trails(self.codes, offsets, self.labels, held_out, min_count, end)
         if folds > 1:
             held_out[dealt] = np.arange(len(dealt)) % folds
         else:

@@ -30,6 +30,7 @@ def save(data: "pd.DataFrame | Trails | Graph", path: str | os.PathLike[str]) ->
                 labels=np.frombuffer(json.dumps(data.labels).encode(), np.uint8),
                 held_out=data.held_out,
                 min_count=data.min_count,
+                end=data.end,
             )
         elif hasattr(data, "to_parquet"):
             data.to_parquet(file, index=False)
@@ -58,7 +59,12 @@ def load_trails(path: str | os.PathLike[str]) -> Trails:
     with np.load(path) as saved:
         labels = json.loads(saved["labels"].tobytes())
         return Trails(
-            saved["codes"], saved["offsets"], labels, saved["held_out"], int(saved["min_count"])
+            saved["codes"],
+            saved["offsets"],
+            labels,
+            saved["held_out"],
+            int(saved["min_count"]),
+            int(saved["end"]),
         )
 
 

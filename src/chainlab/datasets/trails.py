@@ -28,6 +28,8 @@ class Trails:
     labels: list[Any]
     held_out: np.ndarray
     min_count: int = 1
+    end: int = 0
+    """If no whole trail can be spared: how many last items of the longest are the test data."""
 
     @classmethod
     def from_sequences(
@@ -74,6 +76,11 @@ class Trails:
         """Training and test trails, with items under `min_count` in training merged to `RARE`."""
         if not 0 <= fold < self.folds:
             raise InputError(f"There is no fold {fold}: folds run from 0 to {self.folds - 1}.")
+        if self.end:
+            after = self.lengths.argmax() + 1
+            offsets = np.insert(self.offsets, after, self.offsets[after] - self.end)
+            held_out = np.insert(self.held_out, after, 0)
+            return dataclasses.replace(self, offsets=offsets, held_out=held_out, end=0).split()
         test = self.held_out == fold
         for part, name in ((~test, "training"), (test, "test")):
             if not (self.lengths[part] > 1).any():
