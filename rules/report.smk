@@ -49,7 +49,8 @@ for study in STUDIES:
             params:
                 job=job(
                     "report/tables.py",
-                    narrowed(plan.exhibits(study), "summary", "stem", "draw", "origins"),
+                    narrowed(plan.exhibits(study), "summary", "stem", "draw", "origins")
+                    | {"study": study},
                 ),
             script:
                 "../scripts/report/tables.py"

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from chainlab import seeds, sequences
 from chainlab.datasets import RARE, store
-from chainlab.errors import InputError
 from chainlab.sequences.evaluation import evaluate
 from chainlab.workflow.job import Job, run
 
@@ -14,12 +13,9 @@ def main(job: Job) -> None:
     at, settings = job.wildcards, job.settings["model"]
     if "seed" in settings:
         settings["seed"] = seeds.derive(settings["seed"], at.dataset, at.model, at.order, at.fold)
-    try:
-        train, test = store.load_trails(job.input.trails).split(int(at.fold))
-        model = sequences.create(**settings)
-        measures, seconds = evaluate(model, train, test, RARE, **job.settings["limits"])
-    except InputError as error:
-        raise InputError(f"{at.dataset}: {error}") from error
+    train, test = store.load_trails(job.input.trails).split(int(at.fold))
+    model = sequences.create(**settings)
+    measures, seconds = evaluate(model, train, test, RARE, **job.settings["limits"])
     Path(job.output.measures).write_text(json.dumps(measures))
     Path(job.output.timing).write_text(json.dumps({"seconds": seconds}))
 

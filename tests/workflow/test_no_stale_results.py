@@ -39,6 +39,19 @@ def test_other_content_with_an_older_date_and_a_lost_record_are_both_noticed(tmp
     assert best_probability(project) == pytest.approx(7 / 16)
 
 
+def test_a_table_of_an_earlier_config_goes_and_the_users_own_file_stays(tmp_path):
+    project, folder = Project(tmp_path), tmp_path / "results/tables/topk"
+    folder.mkdir(parents=True)
+    (folder / "notes.csv").touch()
+    (tmp_path / "mine.csv").write_text("id,lower,upper\na,0,2\nb,0,1\n")
+    for name in ("first", "second"):
+        topk = {"datasets": [name], "k": 1, "per_dataset": {name: {"sample": False}}}
+        project.configure(OWN | {"datasets": {name: OWN["datasets"]["mine"]}, "topk": topk})
+        project.run("tabulate_topk")
+        assert {file.stem for file in folder.glob("set-*")} == {f"set-{name}"}
+    assert (folder / "notes.csv").exists()
+
+
 def test_a_failed_jobs_log_says_why(tmp_path):
     project = Project(tmp_path)
     project.configure(OWN)

@@ -10,6 +10,12 @@ import typer
 
 from chainlab.errors import InputError
 
+# Snakemake, without the garbage collections that take a fifth of its start.
+_SNAKEMAKE = (
+    "import atexit, gc, sys; gc.set_threshold(200_000); atexit.register(gc.freeze); "
+    "sys.argv[0] = 'snakemake'; from snakemake.cli import main; main()"
+)
+
 
 def init() -> None:
     """Write a commented config.yaml here, which `chainlab run` then picks up."""
@@ -56,4 +62,4 @@ def run(
     options += ["--workflow-profile", layers.ROOT / "profiles" / "default"]
 
     os.environ.setdefault("XDG_CACHE_HOME", str(folder / ".snakemake" / "chainlab" / "cache"))
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *map(str, options), *others])
+    os.execv(sys.executable, [sys.executable, "-P", "-c", _SNAKEMAKE, *map(str, options), *others])

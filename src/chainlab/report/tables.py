@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from numbers import Real
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -119,3 +120,15 @@ def publish(summary: str, stem: str, draw: str, origins: Mapping[str, str]) -> N
     for suffix, write in {} if draw else {"md": markdown, "tex": latex}.items():
         with replacing(f"{stem}.{suffix}") as draft:
             draft.write_text(write(table), encoding="utf-8")
+
+
+def retire(study: str, stems: Collection[str]) -> None:
+    """Delete the study's figures and tables of earlier configs, which `stems` do not name.
+
+    Only files named after a summary are the workflow's own.
+    """
+    for summary in Path("results", "summaries", study).glob("*.parquet"):
+        for folder, suffixes in {"figures": "png pdf csv", "tables": "csv md tex"}.items():
+            if (stem := f"results/{folder}/{study}/{summary.stem}") not in stems:
+                for suffix in suffixes.split():
+                    Path(f"{stem}.{suffix}").unlink(missing_ok=True)

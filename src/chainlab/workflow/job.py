@@ -48,7 +48,8 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
     try:
         main(Job(snakemake.input, snakemake.output, snakemake.wildcards, settings, tell))
     except InputError as error:
-        tell(f"Error: {error}")
+        dataset = snakemake.wildcards.get("dataset")
+        tell(f'Error in the data set "{dataset}": {error}' if dataset else f"Error: {error}")
         sys.exit(1)
     except Exception:
         tell(traceback.format_exc())

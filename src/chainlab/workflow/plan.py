@@ -25,6 +25,11 @@ STATE = Path(".snakemake", "chainlab")
 Amount = float | Callable[[Any, float], float]
 
 
+def _megabytes(files: Iterable[str]) -> float:
+    """Snakemake's `input.size_mb` starts an event loop for each call, a fifth of a dry run."""
+    return sum(map(os.path.getsize, filter(os.path.exists, files))) / 1e6
+
+
 def needs(mem_mb: Amount, minutes: Amount) -> dict[str, Callable[..., int]]:
     """A rule's memory and run time, doubled at each retry.
 
@@ -33,7 +38,7 @@ def needs(mem_mb: Amount, minutes: Amount) -> dict[str, Callable[..., int]]:
 
     def resource(amount: Amount) -> Callable[..., int]:
         def value(wildcards: Any, input: Any, attempt: int) -> int:
-            base = amount(wildcards, input.size_mb) if callable(amount) else amount
+            base = amount(wildcards, _megabytes(input)) if callable(amount) else amount
             return math.ceil(base * 2 ** (attempt - 1))
 
         return value
@@ -53,6 +58,7 @@ class Plan:
         self.root = Path(root)
         self._source = hashing.Source(Path(__file__).parents[1], STATE.absolute() / "source")
         self._content = functools.cache(hashing.content)
+        self.exhibits = functools.cache(self._exhibits)
         # Every rule reads the marker. Losing .snakemake/ loses the record of past settings;
         # the new marker is then newer than every result, so none is trusted.
         self.marker = str(STATE / "marker")
@@ -108,7 +114,7 @@ class Plan:
     def origins(self, names: Iterable[str]) -> dict[str, str]:
         return {name: self.config.datasets[name].origin for name in names}
 
-    def exhibits(self, study: str) -> list[dict[str, Any]]:
+    def _exhibits(self, study: str) -> list[dict[str, Any]]:
         """A study's figures and tables, in the report's order, each with its data's origin."""
         if study not in self.studies:
             return []
