@@ -54,4 +54,6 @@ def test_an_installed_chainlab_runs_in_an_empty_folder(tmp_path, source):
             with (folder / "config.yaml").open("a") as config:
                 yaml.safe_dump(SMALL | {"studies": studies}, config)
     assert {path.name for path in Path(folder, "results/figures").iterdir()} == set(studies)
-    assert yaml.safe_load((folder / "results/provenance.yaml").read_text())["packages"]["chainlab"]
+    facts = yaml.safe_load((folder / "results/provenance.yaml").read_text())
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=code, text=True).strip()
+    assert facts["revision"] == (commit if source == "git" else None)

@@ -1,6 +1,7 @@
 """The schema of config.yaml. Defaults live in that file, not here."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
 
@@ -22,10 +23,10 @@ class Config(Section):
     datasets: dict[Name, Entry]
 
 
-def load(values: Mapping[str, Any]) -> Config:
+def load(values: Mapping[str, Any], defaults: Path = layers.DEFAULTS) -> Config:
     """The checked config. Raises InputError, naming the key, before any job starts."""
     config = check(Config, values)
-    for name, built_in in layers.read(layers.DEFAULTS)["datasets"].items():
+    for name, built_in in layers.read(defaults)["datasets"].items():
         if name in config.datasets and config.datasets[name].format != built_in["format"]:
             raise InputError(
                 f"datasets.{name}: a built-in data set has this name, and yours would inherit its "

@@ -50,12 +50,12 @@ class Plan:
     """The checked config, and the state of the folder that the workflow runs in."""
 
     def __init__(self, values: Mapping[str, Any], root: str) -> None:
-        self.config = schema.load(values)
+        self.root = Path(root)  # on a cluster node this module is a frozen copy, far from it
+        self.config = schema.load(values, self.root / "config.yaml")
         self.studies = schema.active(self.config)
         for name, entry in self.config.datasets.items():
             if entry.path and name not in self.datasets():
                 print(f'Note: no study that runs lists "{name}" in its datasets.', file=sys.stderr)
-        self.root = Path(root)
         self._source = hashing.Source(Path(__file__).parents[1], STATE.absolute() / "source")
         self._content = functools.cache(hashing.content)
         self.exhibits = functools.cache(self._exhibits)

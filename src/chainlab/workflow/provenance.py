@@ -1,6 +1,7 @@
 """The record of what made the results."""
 
 import datetime
+import json
 import platform
 import shutil
 import subprocess
@@ -16,8 +17,10 @@ from chainlab.workflow import hashing
 
 
 def _revision(root: Path) -> str | None:
+    """The checkout's commit, or the one that pip installed from. A wheel has none."""
     if not (root / ".git").exists() or not shutil.which("git"):
-        return None
+        origins = (p.read_text("direct_url.json") for p in metadata.distributions(name="chainlab"))
+        return json.loads(next(origins, None) or "{}").get("vcs_info", {}).get("commit_id")
     command = ["git", "-C", str(root), "describe", "--always", "--dirty", "--abbrev=40"]
     return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
 
