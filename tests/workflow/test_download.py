@@ -1,6 +1,7 @@
 import hashlib
 import io
 import json
+import shutil
 import tarfile
 import zipfile
 from pathlib import Path
@@ -113,3 +114,32 @@ def test_the_workflow_prints_terms_and_takes_a_file_placed_by_hand(tmp_path):
     assert json.loads(place.with_name("receipt.json").read_text())["sha256"] == SHA256
     trails = store.load_trails(project.results / "data/trails/far.parquet").sequences()
     assert sorted(trails) == sorted(line.split() for line in TEXT.decode().splitlines())
+
+
+@pytest.mark.real
+def test_the_real_preset_reads_the_publishers_archives(shared, tmp_path):
+    archives = {"reuters.zip": (shared / "data/reuters/reuters.zip").read_bytes()}
+    for name in ("wikispeedia", "entree"):
+        with tarfile.open(tmp_path / "packed", "w:gz", compresslevel=1) as tar:
+            tar.add(shared / "data" / name, name)
+        archives[f"{name}.tar.gz"] = (tmp_path / "packed").read_bytes()
+    project = Project(tmp_path)
+    with serving(archives) as server:
+        datasets = {
+            name.partition(".")[0]: {
+                "url": f"{server.url}/{name}",
+                "checksum": f"sha256:{hashlib.sha256(body).hexdigest()}",
+            }
+            for name, body in archives.items()
+        }
+        lists = {"lamp": ["wikispeedia", "reuters"], "inversion": ["wikispeedia", "entree"]}
+        project.configure({"datasets": datasets} | {s: {"datasets": lists[s]} for s in lists})
+        assert "For research only" in project.run("download", presets=["real"])
+    assert len(server.requests) == 3
+
+    shutil.rmtree(project.results)  # and the server is gone
+    files = ["graph/wikispeedia", "graph/entree", "trails/reuters"]
+    files = [f"results/data/{name}.parquet" for name in files]
+    project.run(*files, presets=["real"])
+    assert [len(store.load_graph(tmp_path / file).edges) for file in files[:2]] == [51_711, 32_724]
+    assert len(store.load_trails(tmp_path / files[2])) == 7_769 + 3_019
