@@ -97,3 +97,9 @@ def test_every_rule_hashes_the_script_it_runs_and_reads_the_marker():
             assert re.search(rf'job=job\(\s*"{script[1]}"', rule) and "marker=MARKER" in rule
             scripts.add(CHECKOUT / "scripts" / script[1])
     assert scripts == set(CHECKOUT.glob("scripts/*/*.py"))
+
+
+def test_a_stored_version_1_config_opens_whole(tmp_path):
+    file = CHECKOUT / "tests/workflow/saved/config-1.yaml"
+    opened = frozen(tmp_path, file.read_bytes()).model_dump(mode="json")
+    assert layers.merge(opened, layers.read(file)) == opened
