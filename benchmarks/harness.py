@@ -2,9 +2,11 @@
 
 import dataclasses
 import importlib
+import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -78,3 +80,12 @@ def command(arguments: Sequence[object], **options: Any) -> tuple[float, float]:
         raise RuntimeError(f"{words} failed:\n{done.stderr[-3000:]}")
     seconds, peak_mb = map(float, done.stdout.split())
     return seconds, peak_mb
+
+
+def first_calls(work: str, code: str) -> Iterator[Row]:
+    """Time `code` in a new process that has to compile its kernels, then in one that finds them."""
+    with tempfile.TemporaryDirectory() as cache:
+        for state in ("cold", "warm"):
+            environment = os.environ | {"CHAINLAB_CACHE": cache}
+            seconds, peak = command([sys.executable, "-c", code], env=environment)
+            yield Row(f"{work} in a new process, {state}", seconds, peak_mb=peak)

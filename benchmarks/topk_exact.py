@@ -2,9 +2,6 @@
 
 import itertools
 import math
-import os
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Row, best, case, command
+from benchmarks.harness import Row, best, case, first_calls
 from chainlab import topk
 from chainlab.datasets.synthetic.scores import SPREADS, intervals
 
@@ -137,8 +134,4 @@ def real_scores(data: Path | None) -> Iterator[Row]:
 @case
 def first_call(data: Path | None) -> Iterator[Row]:
     code = "from chainlab import topk; topk.solve(topk.Scores.uniform([0, 1, 0], [2, 3, 4]), 2)"
-    with tempfile.TemporaryDirectory() as cache:
-        for state in ("compiling", "compiled"):
-            environment = os.environ | {"CHAINLAB_CACHE": cache}
-            seconds, peak = command([sys.executable, "-c", code], env=environment)
-            yield Row(f"`solve` in a new process, {state}", seconds, peak_mb=peak)
+    yield from first_calls("`solve`", code)

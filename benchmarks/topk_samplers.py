@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 import platformdirs
 import yaml
 
-from benchmarks.harness import CHAINLAB, Row, best, case, command
+from benchmarks.harness import CHAINLAB, Row, best, case, command, first_calls
 from chainlab import datasets, topk
 from chainlab.datasets.synthetic.scores import intervals
 from chainlab.topk.chains import evaluate
@@ -105,11 +104,7 @@ def other_sizes(data: Path | None) -> Iterator[Row]:
 @case
 def first_call(data: Path | None) -> Iterator[Row]:
     code = "from chainlab import topk; topk.sample(topk.Scores.uniform([0, 1], [2, 3]), 1, steps=9)"
-    with tempfile.TemporaryDirectory() as folder:
-        for state in ("cold", "warm"):
-            environment = os.environ | {"CHAINLAB_CACHE": folder}
-            seconds, peak = command([sys.executable, "-c", code], env=environment)
-            yield Row(f"`sample`, a tiny case in a new process, {state}", seconds, peak_mb=peak)
+    yield from first_calls("`sample`, a tiny case", code)
 
 
 @case
