@@ -14,9 +14,9 @@ import yaml
 from benchmarks.harness import CHAINLAB, Row, best, case, command, first_calls
 from chainlab import datasets, topk
 from chainlab.datasets.synthetic.scores import intervals
-from chainlab.topk.chains import evaluate
-from chainlab.topk.methods import METHODS
-from chainlab.topk.sampling import build_target
+from chainlab.topk.mcmc.loop import evaluate
+from chainlab.topk.mcmc.methods import METHODS
+from chainlab.topk.mcmc.sampling import build_target
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "nearby_swap.py"
 

@@ -1,4 +1,4 @@
-from chainlab.workflow.studies import inversion as inversion_study
+from chainlab.studies.inversion import config as inversion_study
 
 INVERSION = CONFIG.inversion
 

@@ -1,4 +1,4 @@
-from chainlab.workflow.studies import lamp as lamp_study
+from chainlab.studies.lamp import config as lamp_study
 
 
 rule compile_lamp:

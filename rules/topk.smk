@@ -1,4 +1,4 @@
-from chainlab.workflow.studies import topk_jobs
+from chainlab.studies.topk import config as topk_jobs
 
 TOPK = CONFIG.topk
 TOPK_OPTIMA = expand("results/runs/topk/optima/{dataset}.json", dataset=TOPK.datasets)

@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from chainlab.datasets import catalogue, store
+from chainlab.data import store
+from chainlab.datasets import catalogue
 from chainlab.workflow.job import Job, run
 
 

@@ -1,7 +1,7 @@
 """Trace each solver's errors on one graph."""
 
-from chainlab.datasets import store
-from chainlab.inversion import experiments
+from chainlab.data import store
+from chainlab.studies.inversion import experiments
 from chainlab.workflow.job import Job, run
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from chainlab import seeds
-from chainlab.datasets import store
-from chainlab.inversion import experiments
+from chainlab.data import store
+from chainlab.studies.inversion import experiments
 from chainlab.workflow.job import Job, run
 
 

@@ -1,8 +1,8 @@
 """Invert one graph, and keep its scores, transitions and diagnosis."""
 
 from chainlab import inversion
-from chainlab.datasets import store
-from chainlab.inversion import experiments
+from chainlab.data import store
+from chainlab.studies.inversion import experiments
 from chainlab.workflow.job import Job, run
 
 

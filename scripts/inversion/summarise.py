@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from chainlab.inversion import summaries
+from chainlab.studies.inversion import summaries
 from chainlab.workflow.job import Job, run
 
 

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 from chainlab import seeds, sequences
-from chainlab.datasets import RARE, store
-from chainlab.sequences.evaluation import evaluate
+from chainlab.data import store
+from chainlab.datasets import RARE
+from chainlab.studies.lamp.experiments import evaluate
 from chainlab.workflow.job import Job, run
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from chainlab.sequences import tables
+from chainlab.studies.lamp import summaries as tables
 from chainlab.workflow.job import Job, run
 
 

@@ -1,6 +1,6 @@
 """Check the slides' theorems on a small planted LAMP."""
 
-from chainlab.sequences.theory import Theory
+from chainlab.studies.lamp.theory import Theory
 from chainlab.workflow.job import Job, run
 
 

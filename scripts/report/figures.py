@@ -1,6 +1,6 @@
 """Draw one study's figures."""
 
-from chainlab.figures.render import render
+from chainlab.report.render import render
 from chainlab.workflow.job import Job, run
 
 

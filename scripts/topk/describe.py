@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from chainlab.datasets import store
+from chainlab.data import store
 from chainlab.datasets.synthetic.scores import describe
 from chainlab.workflow.job import Job, run
 

@@ -1,7 +1,7 @@
 """Measure how far each sampler's visits are from Pr, on a small case."""
 
 from chainlab import topk
-from chainlab.topk.visits import distance_table
+from chainlab.studies.topk.visits import distance_table
 from chainlab.workflow.job import Job, run
 
 

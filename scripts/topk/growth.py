@@ -4,7 +4,7 @@ import numpy as np
 
 from chainlab import topk
 from chainlab.datasets.synthetic.scores import intervals
-from chainlab.topk.growth import growth_table
+from chainlab.studies.topk.growth import growth_table
 from chainlab.workflow.job import Job, run
 
 

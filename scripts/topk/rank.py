@@ -1,8 +1,8 @@
 """Find one data set's best sequences, best set and rank probabilities."""
 
 from chainlab import topk
-from chainlab.datasets import store
-from chainlab.topk import answers
+from chainlab.data import store
+from chainlab.studies.topk import answers
 from chainlab.workflow.job import Job, run
 
 

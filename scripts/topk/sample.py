@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from chainlab import seeds, topk
-from chainlab.datasets import store
+from chainlab.data import store
 from chainlab.workflow.job import Job, run
 
 

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from chainlab import topk
-from chainlab.datasets import store
-from chainlab.topk.answers import captions
+from chainlab.data import store
+from chainlab.studies.topk.answers import captions
 from chainlab.workflow.job import Job, run
 
 

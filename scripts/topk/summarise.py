@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from chainlab.topk import experiment
+from chainlab.studies.topk import summaries as experiment
 from chainlab.workflow.job import Job, run
 
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chainlab.datasets import RARE, read_trails, store
+from chainlab.data import store
+from chainlab.datasets import RARE, read_trails
 from chainlab.datasets.readers import text
 from chainlab.errors import InputError
 

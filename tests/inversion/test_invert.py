@@ -11,9 +11,10 @@ from chains import grid, matrix_of, planted, received, stationary, table
 from numpy.testing import assert_allclose
 
 from chainlab.datasets.synthetic.graphs import choices
-from chainlab.inversion import ConvergenceError, invert, newton, slides
-from chainlab.inversion.network import read_network
-from chainlab.inversion.problem import Problem
+from chainlab.inversion import ConvergenceError, invert
+from chainlab.inversion.graph.network import read_network
+from chainlab.inversion.graph.problem import Problem
+from chainlab.inversion.solvers import newton, slides
 
 OTHER_F = {
     "additive": lambda s, w: s + w,

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from chainlab import sequences
 from chainlab.datasets.synthetic.trails import walks
 from chainlab.errors import InputError
-from chainlab.sequences import gate
+from chainlab.sequences.blend import gate
 from chainlab.sequences.corpus import FOLDS, encode
 
 WEIGHTS = np.array([0.5, 0.1, 0.3, 0.1])

@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import pytest
 
 from chainlab.workflow.hashing import Source
@@ -41,22 +37,3 @@ def test_the_hash_follows_what_a_script_can_reach(tmp_path, name, text, matters)
 
 def test_only_libraries_within_reach_count(tmp_path):
     assert list(fingerprint(tmp_path)["libraries"]) == ["numpy"]
-
-
-@pytest.mark.parametrize("cache", ["cache", "caller.py/not a folder"])
-def test_a_kernel_sees_an_edit_to_its_callee_in_another_file(tmp_path, cache):
-    header = "from chainlab.kernels import kernel\n"
-    (tmp_path / "caller.py").write_text(
-        f"{header}from callee import inner\n@kernel\ndef outer(): return inner()\n"
-    )
-
-    def call(value):
-        (tmp_path / "callee.py").write_text(f"{header}@kernel\ndef inner(): return {value}\n")
-        code = "from caller import outer; print(outer(), len(outer.stats.cache_hits))"
-        environment = os.environ | {"CHAINLAB_CACHE": str(tmp_path / cache)}
-        return subprocess.check_output(
-            [sys.executable, "-B", "-c", code], cwd=tmp_path, env=environment, text=True
-        ).split()
-
-    hit = "1" if cache == "cache" else "0"
-    assert [call(1), call(2), call(1)] == [["1", "0"], ["2", "0"], ["1", hit]]

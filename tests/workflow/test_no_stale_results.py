@@ -67,10 +67,10 @@ def test_a_failed_jobs_log_says_why(tmp_path):
 def test_an_edited_inner_kernel_reaches_the_results(tmp_path):
     code = copy_checkout(tmp_path / "code")
     (code / "src/chainlab/inversion/inner.py").write_text(
-        "from chainlab.kernels import kernel\n@kernel\ndef inner(): return 111\n"
+        "from chainlab.jit import kernel\n@kernel\ndef inner(): return 111\n"
     )
     (code / "src/chainlab/inversion/outer.py").write_text(
-        "from chainlab.kernels import kernel\nfrom chainlab.inversion.inner import inner\n"
+        "from chainlab.jit import kernel\nfrom chainlab.inversion.inner import inner\n"
         "@kernel\ndef outer(): return inner()\n"
     )
     (code / "scripts/inversion/compile.py").write_text(

@@ -156,6 +156,6 @@ def _write(table: "pd.DataFrame", path: Path) -> None:
 
 
 def _draw(ranking: "pd.DataFrame") -> "Figure":
-    from chainlab.figures.inversion import draw_ranking
+    from chainlab.studies.inversion.figures import draw_ranking
 
     return draw_ranking(ranking, "")

@@ -26,7 +26,7 @@ def captions(labels: Iterable[object]) -> list[str]:
 def drawing(draw: Callable[[], "Figure"], title: str) -> Writer:
     def write(path: Path) -> None:
         with working("Drawing"), warnings.catch_warnings(record=True) as caught:
-            from chainlab.figures import theme
+            from chainlab.report import theme
 
             figure = draw()
             # matplotlib's own wrapping would parse "$" as mathtext.
@@ -40,7 +40,7 @@ def drawing(draw: Callable[[], "Figure"], title: str) -> Writer:
 
 def bars(values: "pd.Series") -> "Figure":
     """One bar a row, from the top down. The names of the values and the index label the axes."""
-    from chainlab.figures import theme
+    from chainlab.report import theme
 
     shown = values.iloc[:MOST_ROWS]
     figure, (axes,) = theme.panels(size=(6.4, 0.6 + 0.22 * len(shown)))
@@ -54,7 +54,7 @@ def surprise(probabilities: "np.ndarray", perplexity: float) -> "Figure":
     """How much probability the model gave to the items that came."""
     import numpy as np
 
-    from chainlab.figures import theme
+    from chainlab.report import theme
 
     figure, (axes,) = theme.panels(size=(6.4, 3))
     axes.hist(probabilities, np.geomspace(0.9 * probabilities.min(), 1, 40))

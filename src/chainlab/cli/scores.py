@@ -172,8 +172,8 @@ def _show(result: dict[str, Any], ranking: "pd.DataFrame", likely: "pd.DataFrame
 
 def _heat_map(scores: "Scores", k: int, rows: "pd.DataFrame") -> "Figure":
     from chainlab import topk as study
-    from chainlab.figures.topk import rank_heatmap
-    from chainlab.topk.answers import captions
+    from chainlab.studies.topk.answers import captions
+    from chainlab.studies.topk.figures import rank_heatmap
 
     table = study.rank_probabilities(scores, k).loc[rows["id"]]
     names = captions(rows["id"], rows.get("label"))

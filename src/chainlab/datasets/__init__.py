@@ -1,4 +1,4 @@
-"""Scores, trails and graphs: reading them, generating them and keeping them between jobs."""
+"""Reading and generating scores, trails and graphs."""
 
 import lazy_loader
 

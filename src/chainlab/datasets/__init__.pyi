@@ -1,9 +1,8 @@
-from . import store as store
+from .containers import RARE as RARE
+from .containers import Graph as Graph
+from .containers import Trails as Trails
 from .formats import FORMATS as FORMATS
-from .graph import Graph as Graph
 from .readers.graphs import read_clicks as read_clicks
 from .readers.graphs import read_graph as read_graph
 from .readers.scores import read_scores as read_scores
 from .readers.trails import read_trails as read_trails
-from .trails import RARE as RARE
-from .trails import Trails as Trails

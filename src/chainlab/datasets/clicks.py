@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chainlab.datasets.graph import Graph
+from chainlab.data.graph import Graph
 
 
 def count_clicks(

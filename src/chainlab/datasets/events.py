@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
-from chainlab.datasets.trails import TRAIN, Trails
+from chainlab.data.trails import TRAIN, Trails
 
 MAX_FOLDS = 100
 

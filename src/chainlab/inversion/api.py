@@ -11,10 +11,10 @@ import pandas as pd
 from chainlab.errors import InputError
 from chainlab.inversion.estimation import by_baseline, by_inversion
 from chainlab.inversion.fit import Diagnosis, Fit
-from chainlab.inversion.network import Network, read_counts, read_network
+from chainlab.inversion.graph.network import Network, read_counts, read_network
+from chainlab.inversion.graph.traffic import Traffic, read_traffic
 from chainlab.inversion.ranking import Estimate, rank
 from chainlab.inversion.settings import Settings
-from chainlab.inversion.traffic import Traffic, read_traffic
 
 
 def invert(

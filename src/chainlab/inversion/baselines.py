@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from chainlab.inversion.errors import ConvergenceError
-from chainlab.inversion.network import Links
-from chainlab.inversion.problem import transition_probabilities
+from chainlab.inversion.graph.network import Links
+from chainlab.inversion.graph.problem import transition_probabilities
 
 DAMPING = 0.85
 

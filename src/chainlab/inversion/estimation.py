@@ -5,16 +5,17 @@ import functools
 
 import numpy as np
 
-from chainlab.inversion import response, stars
 from chainlab.inversion.baselines import BASELINES
 from chainlab.inversion.errors import InfeasibleError, name_some
-from chainlab.inversion.feasibility import ShortfallError
-from chainlab.inversion.network import Network
-from chainlab.inversion.problem import Problem, Progress, start, transition_probabilities
+from chainlab.inversion.feasibility.diagnosis import ShortfallError
+from chainlab.inversion.graph.network import Network
+from chainlab.inversion.graph.problem import Problem, Progress, start, transition_probabilities
+from chainlab.inversion.graph.traffic import Traffic, pose
 from chainlab.inversion.ranking import Estimate
 from chainlab.inversion.settings import Settings
-from chainlab.inversion.solving import solve
-from chainlab.inversion.traffic import Traffic, pose
+from chainlab.inversion.solvers import diagonal as stars
+from chainlab.inversion.solvers import response
+from chainlab.inversion.solvers.choose import solve
 
 Trace = list[Progress]
 

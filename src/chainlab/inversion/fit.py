@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from chainlab.inversion.errors import name_some
-from chainlab.inversion.problem import Progress
+from chainlab.inversion.graph.problem import Progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chainlab.inversion.network import Network
-from chainlab.inversion.problem import transition_probabilities
-from chainlab.inversion.traffic import Traffic
+from chainlab.inversion.graph.network import Network
+from chainlab.inversion.graph.problem import transition_probabilities
+from chainlab.inversion.graph.traffic import Traffic
 
 LEVEL = 0.95
 FEW_VISITS = 5

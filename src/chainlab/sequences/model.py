@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from chainlab import checks
 from chainlab.errors import InputError
 from chainlab.sequences import limits, storage
 from chainlab.sequences.corpus import (
@@ -109,7 +110,7 @@ class Model(abc.ABC):
         self, history: Sequence[Label], top: int = 10, exclude: Iterable[Label] = ()
     ) -> "pd.Series":
         """The `top` most probable next items, best first; never the unknown item."""
-        limits.check_range("top", top, 1, limits.MAX_SAMPLE_LENGTH)
+        checks.whole("top", top, 1, limits.MAX_SAMPLE_LENGTH)
         allowed = self.predict(history).iloc[np.flatnonzero(self._allowed(exclude))]
         return allowed.sort_values(ascending=False, kind="stable").head(top)
 
@@ -128,7 +129,7 @@ class Model(abc.ABC):
         corpus, allowed = self._encode(trails), self._allowed(exclude)
         tried = corpus.events
         if limit is not None:
-            limits.check_range("limit", limit, 1, limits.MAX_LAGGED_EVENTS)
+            checks.whole("limit", limit, 1, limits.MAX_LAGGED_EVENTS)
             tried = np.sort(np.random.default_rng(0).permutation(tried)[:limit])
         wanted = np.zeros(len(corpus.items), bool)
         wanted[tried] = allowed[corpus.items[tried]]
@@ -145,8 +146,8 @@ class Model(abc.ABC):
 
     def sample(self, length: int, seed: int = 0) -> list[Label]:
         """A random trail of known items."""
-        limits.check_range("length", length, 0, limits.MAX_SAMPLE_LENGTH)
-        limits.check_range("seed", seed, 0, limits.MAX_SEED)
+        checks.whole("length", length, 0, limits.MAX_SAMPLE_LENGTH)
+        checks.whole("seed", seed, 0, limits.MAX_SEED)
         labels = self.vocabulary
         return [labels[item] for item in self._walk(length, np.random.default_rng(seed))]
 

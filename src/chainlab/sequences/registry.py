@@ -5,25 +5,26 @@ import os
 import pkgutil
 from typing import Any
 
+from chainlab import checks
 from chainlab.errors import InputError, nearest
-from chainlab.sequences import limits, storage
+from chainlab.sequences import storage
 from chainlab.sequences.model import Model
 
 # A model's module is imported on first use, so that a job pays only for its own.
 MODELS = {
-    "lamp": "chainlab.sequences.lamp:Lamp",
-    "first_order": "chainlab.sequences.lamp:FirstOrder",
-    "ngram": "chainlab.sequences.ngram:NGram",
-    "kneser_ney": "chainlab.sequences.ngram:KneserNey",
-    "recency": "chainlab.sequences.recency:Recency",
-    "lstm": "chainlab.sequences.lstm:Lstm",
-    "blend": "chainlab.sequences.blend:Blend",
+    "lamp": "chainlab.sequences.lamp.model:Lamp",
+    "first_order": "chainlab.sequences.lamp.model:FirstOrder",
+    "ngram": "chainlab.sequences.baselines.ngram:NGram",
+    "kneser_ney": "chainlab.sequences.baselines.ngram:KneserNey",
+    "recency": "chainlab.sequences.baselines.recency:Recency",
+    "lstm": "chainlab.sequences.baselines.lstm:Lstm",
+    "blend": "chainlab.sequences.blend.model:Blend",
 }
 
 
 def create(name: str, **settings: Any) -> Model:
     """An unfitted model."""
-    limits.check_choice("model", name, list(MODELS))
+    checks.choice("model", name, list(MODELS))
     model = pkgutil.resolve_name(MODELS[name])
     valid = [field.name for field in dataclasses.fields(model) if field.init]
     for setting in settings:

@@ -1,7 +1,5 @@
 """The sizes past which a top-k request is refused. Light enough for the config schema."""
 
-import numbers
-
 from chainlab.errors import InputError
 
 MAX_K = 200
@@ -14,15 +12,6 @@ MAX_STEPS = 100_000_000  # of all chains together
 MAX_CHAINS = 1_000
 MAX_CHAIN_OBJECTS = 100_000_000  # chains times objects, at 24 bytes each
 MAX_SAMPLES = 1_000_000_000  # S of Equations 3 and 5
-
-
-def check_count(name: str, value: object, most: int) -> int:
-    """`value` as an int, if it is a whole number from 1 to `most`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
-    if not 1 <= int(value) <= most:
-        raise InputError(f"{name} is {value}, but must be from 1 to {most:,}.")
-    return int(value)
 
 
 def check_table(entries: int) -> None:

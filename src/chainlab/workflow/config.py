@@ -8,8 +8,10 @@ from typing import Any, Literal
 from chainlab.datasets.catalogue import Entry, check_entry
 from chainlab.errors import InputError, nearest
 from chainlab.schema import Distinct, Name, Section, check
+from chainlab.studies.inversion import config as inversion
+from chainlab.studies.lamp import config as lamp
+from chainlab.studies.topk import exhibits as topk
 from chainlab.workflow import layers
-from chainlab.workflow.studies import inversion, lamp, topk
 
 STUDIES: dict[str, ModuleType] = {"topk": topk, "lamp": lamp, "inversion": inversion}
 

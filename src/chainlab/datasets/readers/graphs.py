@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from chainlab.data.graph import Graph
 from chainlab.datasets.clicks import count_clicks
-from chainlab.datasets.graph import Graph
 from chainlab.datasets.readers import trails
 from chainlab.datasets.readers.numbers import Decimal, check_amounts, check_no_total, numbers
 from chainlab.datasets.readers.table import Separator, Table, column_names, find_header

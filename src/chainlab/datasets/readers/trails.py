@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from chainlab.data.trails import RARE, Trails
 from chainlab.datasets.events import Events, Folds, MinCount, Seed, Share
 from chainlab.datasets.labels import encode
 from chainlab.datasets.readers import lines, text
@@ -21,7 +22,6 @@ from chainlab.datasets.readers.table import (
 )
 from chainlab.datasets.readers.text import Encoding
 from chainlab.datasets.readers.times import Gap, Moment, moment, pause, read_times
-from chainlab.datasets.trails import RARE, Trails
 from chainlab.errors import InputError
 
 Role = Literal["trail", "item", "time"]

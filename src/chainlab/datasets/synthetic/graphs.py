@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from chainlab.datasets.graph import Graph
+from chainlab.data.graph import Graph
 
 
 @dataclass(frozen=True)

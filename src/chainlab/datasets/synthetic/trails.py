@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from chainlab.datasets.trails import Trails
+from chainlab.data.trails import Trails
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 

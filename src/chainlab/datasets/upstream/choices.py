@@ -3,9 +3,9 @@
 import dataclasses
 from pathlib import Path
 
+from chainlab.data.graph import Graph
+from chainlab.data.trails import Trails
 from chainlab.datasets.clicks import count_clicks
-from chainlab.datasets.graph import Graph
-from chainlab.datasets.trails import Trails
 from chainlab.datasets.upstream.files import locate, locate_all, records
 from chainlab.errors import InputError
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from chainlab.data.trails import Trails
 from chainlab.datasets.events import Events, MinCount
 from chainlab.datasets.labels import encode, tidy
 from chainlab.datasets.readers.text import blocks
-from chainlab.datasets.trails import Trails
 from chainlab.datasets.upstream.files import locate
 from chainlab.errors import InputError
 

@@ -5,8 +5,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from chainlab.data.trails import Trails
 from chainlab.datasets.events import MinCount
-from chainlab.datasets.trails import Trails
 from chainlab.errors import InputError
 
 _DOCUMENT = re.compile(r"(?:^|/)(training|test)/(\d+)$")

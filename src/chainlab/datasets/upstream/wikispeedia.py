@@ -9,10 +9,10 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from chainlab.data.graph import Graph
+from chainlab.data.trails import Trails
 from chainlab.datasets.clicks import count_clicks
 from chainlab.datasets.events import Events, Folds, MinCount, Seed, Share
-from chainlab.datasets.graph import Graph
-from chainlab.datasets.trails import Trails
 from chainlab.datasets.upstream.files import locate, records
 from chainlab.errors import InputError
 

@@ -1,0 +1,1 @@
+"""Whether any chain on the graph gives the visits."""

@@ -1,0 +1,1 @@
+"""The models that LAMP is compared with, one a module."""

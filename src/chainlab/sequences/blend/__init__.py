@@ -1,0 +1,1 @@
+"""A mixture of LAMP, Kneser-Ney and a trail's own past."""

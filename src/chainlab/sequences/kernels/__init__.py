@@ -1,1 +1,0 @@
-"""The compiled loops. They sit apart so that only an edit here compiles them again."""

@@ -1,0 +1,1 @@
+"""The linear additive Markov process, and the two ways to fit it."""

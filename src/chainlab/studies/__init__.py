@@ -1,0 +1,1 @@
+"""One folder a study: its config, methods, experiments, summaries, figures and claims."""

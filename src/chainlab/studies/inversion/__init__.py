@@ -1,0 +1,1 @@
+"""The study of inverting a chain from its steady state."""

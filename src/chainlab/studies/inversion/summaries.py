@@ -1,0 +1,134 @@
+"""The study's tables, from the measurements of all data sets. Each has a column `dataset`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chainlab.studies.inversion.experiments import WELL_PLACED
+
+KEY = ["dataset", "method"]
+POINTS = 600
+
+
+def _relative(runs: pd.DataFrame) -> pd.DataFrame:
+    """Both RMSEs over Popularity's on the same sample."""
+    same, errors = ["dataset", "seed", "draw"], ["rmse", "unweighted_rmse"]
+    reference = runs[same].merge(runs[runs["method"] == "popularity"], on=same, how="left")
+    return runs.assign(
+        **{
+            e: runs[e].to_numpy() / reference[e].where(reference[e] > 1e-12).to_numpy()
+            for e in errors
+        }
+    )
+
+
+def _by_method(runs: pd.DataFrame, sample: str) -> Any:
+    return runs[runs["sample"] == sample].groupby(KEY)
+
+
+def _rows(
+    columns: Mapping[str, pd.Series], datasets: Sequence[str], methods: Sequence[str]
+) -> pd.DataFrame:
+    index = pd.MultiIndex.from_product([datasets, methods], names=KEY)
+    return pd.DataFrame({name: by.reindex(index) for name, by in columns.items()}).reset_index()
+
+
+def _noted(table: pd.DataFrame, measured: pd.Series) -> pd.DataFrame:
+    """A data set with nothing measured keeps one row, which says why."""
+    missing = ~table["dataset"].isin(measured)
+    if not missing.any():
+        return table
+    table = table.assign(
+        method=table["method"].where(~missing, ""),
+        note=np.where(missing, "no observed transitions to compare with", ""),
+    )
+    return table.drop_duplicates(KEY).reset_index(drop=True)
+
+
+def rmse(
+    runs: pd.DataFrame,
+    datasets: Sequence[str],
+    methods: Sequence[str],
+    published: Mapping[str, Mapping[str, Any]],
+) -> pd.DataFrame:
+    """`published` gives, by data set, the slide's `row` name and its figure for each method."""
+    relative = _relative(runs)
+    whole = _by_method(relative, "all")
+    columns = {
+        "RMSE": whole["rmse"].first(),
+        "sd": _by_method(relative, "resample")["rmse"].std(),
+        "unweighted": whole["unweighted_rmse"].first(),
+    }
+    table = _rows(columns, datasets, methods)
+    if published:
+        rows = [published.get(dataset, {}) for dataset in table["dataset"]]
+        table["slide row"] = [row.get("row", "") for row in rows]
+        table["published"] = [r.get(m, np.nan) for r, m in zip(rows, table["method"], strict=True)]
+    return _noted(table, runs["dataset"])
+
+
+def likelihood(runs: pd.DataFrame, datasets: Sequence[str], methods: Sequence[str]) -> pd.DataFrame:
+    held_out = _by_method(_relative(runs), "held out")
+    columns = {
+        "in sample": _by_method(runs, "all")["log_likelihood"].first(),
+        "held out": held_out["log_likelihood"].mean(),
+        "sd": held_out["log_likelihood"].std(),
+        "held-out RMSE": held_out["rmse"].mean(),
+    }
+    return _noted(_rows(columns, datasets, methods), runs["dataset"])
+
+
+def recovery(runs: pd.DataFrame, datasets: Sequence[str], methods: Sequence[str]) -> pd.DataFrame:
+    """Uniform, whose scores are all equal, has no correlation to show."""
+    correlations = {"rank correlation": _by_method(runs, "all")["recovery"].first()}
+    return _rows(correlations, datasets, [method for method in methods if method != "uniform"])
+
+
+def convergence(traces: pd.DataFrame) -> pd.DataFrame:
+    table = traces[["dataset", "solver", "iteration", "passes", "residual", "total_error"]]
+    return table.rename(columns={"total_error": "total error"})
+
+
+def solvers(traces: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+    last = traces.drop_duplicates(["dataset", "solver"], keep="last").reset_index(drop=True)
+    reference = runs[(runs["method"] == "popularity") & (runs["sample"] == "all")]
+    reference = reference[reference["rmse"] > 1e-12].groupby("dataset")["rmse"].first()
+    table = convergence(last).rename(columns={"iteration": "iterations"})
+    relative = last["rmse"] / reference.reindex(last["dataset"]).to_numpy()
+    return table.assign(converged=last["converged"], RMSE=relative)
+
+
+def _named(ranking: pd.DataFrame) -> pd.DataFrame:
+    names = ranking["label"] if "label" in ranking else ranking["node"]
+    return ranking.assign(node=names.astype(str))
+
+
+def leaders(ranking: pd.DataFrame, top: int) -> pd.DataFrame:
+    """One data set's best-ranked nodes, then its most visited ones."""
+    lists = {
+        "best ranked": ranking[ranking["rank"].notna()].head(top),
+        "most visited": ranking.nlargest(top, "visits"),
+    }
+    table = _named(pd.concat(lists, names=["list", None]).reset_index("list"))
+    return table[["list", "node", "rank", "score", "lower", "upper", "visits", "position", "group"]]
+
+
+def quality(ranking: pd.DataFrame) -> pd.DataFrame:
+    """The most visited ranked nodes of the busiest group that has any, and its best ones."""
+    ranked = ranking[ranking["rank"].notna()]
+    ranked = ranked[ranked["group"] == ranked["group"].min()]
+    shown = ranked.nlargest(POINTS, "visits").index.union(ranked.index[:20])
+    return _named(ranked.loc[shown])[["node", "rank", "group", "score", "visits", "position"]]
+
+
+def planted(ranking: pd.DataFrame) -> pd.DataFrame:
+    """An even sample of the busiest group's nodes that were often on offer."""
+    busy = ranking[ranking["group"].eq(1).fillna(False) & (ranking["position"] >= WELL_PLACED)]
+    return busy.iloc[:: len(busy) // POINTS + 1][["node", "planted", "score", "visits"]]
+
+
+def stack(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The data sets' tables as one."""
+    return pd.concat(tables, names=["dataset", None]).reset_index("dataset").reset_index(drop=True)

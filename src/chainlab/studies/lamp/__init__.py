@@ -1,0 +1,1 @@
+"""The study of LAMP and other sequence models."""

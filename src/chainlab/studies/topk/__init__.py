@@ -1,0 +1,1 @@
+"""The study of top-k queries over uncertain scores."""

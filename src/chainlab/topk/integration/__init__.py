@@ -1,0 +1,1 @@
+"""The probability of a sequence or of a rank, as an integral over scores."""

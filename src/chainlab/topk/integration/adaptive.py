@@ -1,0 +1,169 @@
+"""The probability of one sequence, to a relative error of 1e-6 however small it is.
+
+The paper's Equation 4 is a chain of one-dimensional integrals: A_0 = 1, A_j(x) is the integral of
+f_j A_(j-1) from x upwards, and Pr is the integral of f_k A_(k-1) G, where G is the product of the
+other objects' F. All of it is done in logs, on a mesh that is refined where this sequence needs it.
+"""
+
+import math
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from chainlab import checks
+from chainlab.errors import InputError
+from chainlab.topk import limits
+from chainlab.topk.integration import mesh
+from chainlab.topk.integration import tabulate as tables
+from chainlab.topk.scores.objects import Scores
+
+_TOLERANCE = 1e-6  # on the sum of the cells' error estimates, which overstate the error
+_ROUNDS = 600
+_LOG_UNDERFLOW = -700.0
+_TO_EDGES = mesh.interpolation(np.array([0.0, 1.0])).T
+
+
+class _Table(NamedTuple):
+    """Logs of what the integral needs, with the cell as the first axis."""
+
+    cells: np.ndarray
+    density: np.ndarray  # cell, slot, node
+    mass: np.ndarray  # cell, slot: from F, so it sees a peak that falls between the nodes
+    rest: np.ndarray  # cell, nodes and edges: G
+
+
+def probability(scores: Scores, sequence: Iterable[Hashable]) -> float:
+    """The probability that `sequence` is the top k, in that order."""
+    return math.exp(log_probability(scores, sequence))
+
+
+def log_probability(scores: Scores, sequence: Iterable[Hashable]) -> float:
+    """The natural logarithm of `probability`, which does not underflow; -inf if impossible."""
+    positions = scores.positions(sequence)
+    checks.whole("The length of the sequence", len(positions), 1, limits.MAX_K)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return min(_integrate(scores, positions), 0.0)
+
+
+def _integrate(scores: Scores, sequence: np.ndarray) -> float:
+    rest = np.delete(np.arange(len(scores)), sequence)
+    cells = _first_mesh(scores, sequence, rest)
+    if not len(cells):
+        return -math.inf
+    ends = tables.breakpoints(scores, rest, cells[0, 0, 0], cells[-1, 1, 0])
+    kinks, jumps = ends[ends[:, 2] == 0, 0], ends[ends[:, 2] == 1, 0]
+    table = _tabulate(scores, sequence, rest, cells)
+    for _ in range(_ROUNDS):
+        total, errors = _estimate(table)
+        if errors.sum() <= _TOLERANCE:
+            return total
+        # Far from the answer every cell looks important, so the worst go first.
+        rough = errors >= max(_TOLERANCE / len(errors), min(errors.max() * 1e-9, 1.0))
+        if table.density.size > limits.MAX_TABLE // 4:
+            break
+        fresh = _tabulate(scores, sequence, rest, _divide(table.cells[rough], kinks, jumps))
+        parts = [np.concatenate([old[~rough], new]) for old, new in zip(table, fresh, strict=True)]
+        order = mesh.ascending(parts[0])
+        table = _Table(*(part[order] for part in parts))
+    raise InputError(
+        f"The probability does not converge near the score {table.cells[errors.argmax(), 0, 0]:g}: "
+        "a distribution has a point mass or too sharp a spike there. Give it as a known score."
+    )
+
+
+def _first_mesh(scores: Scores, sequence: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """Cells over all scores that the sequence can take; none if it is impossible."""
+    lower, upper = scores.lower[sequence], scores.upper[sequence]
+    floor = max(scores.lower[rest].max(initial=-np.inf), lower[-1])
+    if (np.minimum.accumulate(upper) < np.maximum(lower, floor)).any():
+        return np.empty((0, 2, 3))
+    marks = []
+    for log_tail in (-2.0, -12.0, -40.0, _LOG_UNDERFLOW):
+        low, high = scores.reach(log_tail)
+        marks += [low[sequence], high[sequence]] if log_tail > -100 else []
+        marks.append(np.array([low[sequence].min(), low.max(), high.max()]))
+    ends = np.concatenate(marks)
+    margin = np.ptp(ends)  # an unlikely sequence pushes scores past the ends of the others'
+    low, high = max(floor, ends.min() - margin), min(upper[0], ends.max() + margin)
+    ends = np.append(ends.clip(low, high), [low, high])
+    return mesh.between(np.vstack([mesh.at(ends), tables.breakpoints(scores, sequence, low, high)]))
+
+
+def _tabulate(scores: Scores, sequence: np.ndarray, rest: np.ndarray, cells: np.ndarray) -> _Table:
+    density = tables.log_density(scores, sequence, cells).transpose(1, 0, 2)
+    mass = tables.cell_masses(tables.log_cdf(scores, sequence, cells)).T
+    below = tables.totals(scores, rest, mesh.points(cells, mesh.NODES_AND_EDGES))[0]
+    return _Table(cells, density, mass, below)
+
+
+def _divide(cells: np.ndarray, kinks: np.ndarray, jumps: np.ndarray) -> np.ndarray:
+    """Cut each cell in four: at breakpoints of G if it holds any, or else evenly."""
+    edges = mesh.points(cells, np.linspace(0, 1, 5))
+    lower, upper = cells[:, 0], cells[:, 1]
+    opens = (lower[:, 1:] == 0).all(axis=1) & np.isin(lower[:, 0], jumps) & (mesh.widths(cells) > 0)
+    edges[opens, 1:-1] = mesh.at(lower[opens, :1], 1.0)
+    first = np.searchsorted(kinks, lower[:, 0], side="right")
+    count = np.searchsorted(kinks, upper[:, 0], side="left") - first
+    kinked = count > 0
+    picks = first[kinked, None] + count[kinked, None] * np.arange(1, 4) // 4
+    edges[kinked, 1:-1] = mesh.at(kinks[picks])
+    return mesh.joining(edges)
+
+
+def _scaled(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Values divided by the largest along the last axis, and the log of that largest."""
+    peak = logs.max(axis=-1)
+    return np.exp(logs - np.where(peak > -np.inf, peak, 0)[..., None]), peak
+
+
+def _roughness(values: np.ndarray) -> np.ndarray:
+    """How far scaled values at a cell's nodes are from a polynomial of lower degree."""
+    return np.abs(values @ mesh.TO_LEGENDRE[-2:].T).sum(axis=-1)
+
+
+def _estimate(table: _Table) -> tuple[float, np.ndarray]:
+    """log Pr on this mesh, and each cell's share of its relative error."""
+    count, k, _ = table.density.shape
+    densities, peaks = _scaled(table.density)
+    gauss_mass = peaks + np.log(densities @ mesh.WEIGHTS)
+    # Where 1 - F has underflowed, the density at the cell's edges bounds the mass instead.
+    at_edges = (table.density @ _TO_EDGES).max(axis=-1).clip(max=_LOG_UNDERFLOW)
+    lost = (table.mass == -np.inf) & (table.density.min(axis=-1) > -1e12)
+    mass = np.maximum(np.where(lost, at_edges, table.mass), gauss_mass)
+    # A difference of two values of F is too noisy to show less than a gross miss.
+    missed = np.nan_to_num(np.abs(np.expm1(gauss_mass - table.mass)), posinf=0.0)
+    rough = _roughness(densities) + np.where(missed > 1e-3, missed.clip(max=1), 0)
+
+    # Down the slots: A_(j-1) at the nodes, and an upper bound for it over each cell.
+    above, most_above = np.zeros((count, mesh.ORDER)), np.zeros((k, count))
+    for j in range(k):
+        values, peak = _scaled(table.density[:, j] + above)
+        rough[:, j] += _roughness(values)
+        if j + 1 < k:
+            most_above[j + 1] = _from_top(most_above[j] + mass[:, j])
+            higher = np.append(_from_top(peak + np.log(values @ mesh.WEIGHTS))[1:], -np.inf)
+            inside = peak[:, None] + np.log((values @ mesh.ABOVE).clip(min=0))
+            above = np.logaddexp(higher[:, None], inside)
+    last, peak = _scaled(table.density[:, -1] + above + table.rest[:, 1:-1])
+    total = float(np.logaddexp.reduce(peak + np.log(last @ mesh.WEIGHTS)))
+    rest, _ = _scaled(table.rest)
+    rough[:, -1] += _roughness(last)
+    rough[:, -1] += np.abs(rest[:, 1:-1] @ _TO_EDGES - rest[:, [0, -1]]).sum(axis=1)
+
+    # Up the slots: an upper bound on the part of Pr that has slot j's score in each cell.
+    most_below, shares = table.rest.max(axis=1), np.empty((k, count))
+    for j in reversed(range(k)):
+        shares[j] = most_above[j] + mass[:, j] + most_below
+        most_below = np.logaddexp.accumulate(mass[:, j] + most_below)
+    if most_below[-1] == -np.inf:
+        return -math.inf, np.zeros(count)
+    # The bound counts every order of the scores that share a cell, so for large k it stays far
+    # above Pr, and is then its own yardstick.
+    shares = np.exp(shares - max(total, most_below[-1] - 2.5))
+    return total, (shares * rough.T).sum(axis=0)
+
+
+def _from_top(logs: np.ndarray) -> np.ndarray:
+    """The log of each cell's value plus those of all the cells above it."""
+    return np.logaddexp.accumulate(logs[::-1])[::-1]

@@ -1,0 +1,154 @@
+"""One mesh and its tables, on which any likely sequence of some chosen objects is integrated."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from chainlab.jit import kernel
+from chainlab.topk import limits
+from chainlab.topk.integration import mesh
+from chainlab.topk.integration import tabulate as tables
+from chainlab.topk.integration.mesh import ABOVE, ORDER, WEIGHTS
+from chainlab.topk.integration.score_range import Band
+from chainlab.topk.scores.distributions import UNIFORM
+from chainlab.topk.scores.objects import Scores
+
+_OBJECTS_A_CELL = 2.2  # expected; the eight-point rule then errs by about 1e-9
+_MASS_TOLERANCE = 1e-10
+_LOG_ZERO = -2000.0  # finite, so that a member's F can be taken out of the product again
+
+
+class Grid(NamedTuple):
+    """The integral of h(y) times every object's F(y) is sum(weight * exp(log_all) * h)."""
+
+    members: np.ndarray  # positions of the objects that sequences are made of
+    density: np.ndarray  # member, cell, node; per unit of the cell's extent
+    log_cdf: np.ndarray  # member, cell, node
+    log_all: np.ndarray  # cell, node
+    weight: np.ndarray  # cell, node
+
+
+def build_mesh(scores: Scores, band: Band, members: np.ndarray) -> np.ndarray:
+    """Cells across the band, each with few scores in it and every member's density smooth."""
+    ends = mesh.at(np.array([band.floor, band.top]))
+    kinks = tables.breakpoints(scores, members, band.floor, band.top)
+    pending = mesh.between(np.vstack([ends, kinks]))
+    curved = members[scores.laws.kind[members] > UNIFORM]
+    in_band = -np.expm1(tables.log_cdf(scores, curved, ends[:1]))
+    tolerance = _MASS_TOLERANCE * np.maximum(in_band, 1 / len(band.objects))
+    done = []
+    while len(pending):
+        cuts = mesh.points(pending, np.array([0, 0.5, 1]))
+        above = tables.totals(scores, band.objects, cuts)[1]
+        wanted = above[:, -1] <= band.crowd
+        pending, cuts, halves = pending[wanted], cuts[wanted], -np.diff(above[wanted])
+        crowding = halves.sum(axis=1)
+        if (
+            scores.laws.kind[band.objects] > UNIFORM
+        ).any():  # a tail's scores bunch at one end of the cell
+            crowding *= (halves.max(axis=1) / (halves.min(axis=1) + 1e-9)).clip(1, 10) ** 2.5
+        coarse = crowding > _OBJECTS_A_CELL
+        coarse[~coarse] = _misses_mass(scores, curved, pending[~coarse], tolerance)
+        widths = mesh.widths(pending)
+        coarse &= (widths == 0) | (widths > 1e-300)
+        done.append(pending[~coarse])
+        pending = mesh.joining(cuts[coarse])
+        limits.check_table(100 * ORDER * (len(pending) + sum(map(len, done))))
+    cells = np.concatenate(done)
+    return cells[mesh.ascending(cells)]
+
+
+def _misses_mass(
+    scores: Scores, objects: np.ndarray, cells: np.ndarray, tolerance: np.ndarray
+) -> np.ndarray:
+    """The cells in which Gauss's rule and F disagree about some object's probability."""
+    missed = np.zeros(len(cells), dtype=bool)
+    for rows in tables.chunks(np.arange(len(objects)), len(cells) * ORDER):
+        open_ = np.flatnonzero(~missed)
+        by_rule = np.exp(tables.log_density(scores, objects[rows], cells[open_])) @ WEIGHTS
+        exact = np.exp(tables.cell_masses(tables.log_cdf(scores, objects[rows], cells[open_])))
+        missed[open_] = (np.abs(by_rule - exact) > tolerance[rows]).any(axis=0)
+    return missed
+
+
+def build_grid(scores: Scores, band: Band, cells: np.ndarray, members: np.ndarray) -> Grid:
+    """Tables for `members`, with the rest of the band's objects folded into the weights."""
+    limits.check_table(len(members) * len(cells) * ORDER)
+    log_cdf = tables.log_cdf(scores, members, mesh.points(cells, mesh.NODES)).clip(min=_LOG_ZERO)
+    log_density = tables.log_density(scores, members, cells)
+    np.maximum(log_cdf, log_density - 35, out=log_cdf)  # f / F stays finite where F rounds to 0
+    density = np.exp(log_density, out=log_density)
+    rest = np.setdiff1d(band.objects, members, assume_unique=True)
+    weight, log_scale = _weights(scores, cells, rest)
+    return Grid(members, density, log_cdf, log_cdf.sum(axis=0) + log_scale[:, None], weight)
+
+
+def _weights(scores: Scores, cells: np.ndarray, rest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Weights that integrate a polynomial times the F's of `rest`, and each cell's log scale.
+
+    That product has a kink wherever a support ends. It is integrated once, between the kinks, so
+    that the mesh of the search need not know them.
+    """
+    kinks = tables.breakpoints(scores, rest, cells[0, 0, 0], cells[-1, 1, 0])
+    pieces = mesh.between(np.vstack([cells[:, 0], cells[-1:, 1], kinks]))
+    order = mesh.ascending(np.concatenate([cells, pieces]))  # stable: a cell before its pieces
+    parent = (np.cumsum(order < len(cells)) - 1)[order >= len(cells)]
+    pieces, parent = pieces[parent >= 0], parent[parent >= 0]
+    log_rest = tables.totals(scores, rest, mesh.points(pieces, mesh.NODES))[0]
+    starts = np.searchsorted(parent, np.arange(len(cells)))
+    log_scale = np.maximum.reduceat(log_rest[:, -1], starts).clip(min=1e3 * _LOG_ZERO)
+    lower, upper = mesh.fraction(cells[parent], pieces).T
+    t = lower[:, None] + (upper - lower)[:, None] * mesh.NODES
+    mass = np.exp(log_rest - log_scale[parent, None]) * WEIGHTS * (upper - lower)[:, None]
+    return np.add.reduceat((mass[:, None] @ mesh.interpolation(t))[:, 0], starts), log_scale
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def descend(density: np.ndarray, above: np.ndarray, out: np.ndarray) -> float:
+    """One link of the chain: `out` (which may be `above`) = the integral of density * above from
+    each node upwards, scaled to at most 1. Returns the log of the scale."""
+    carried = 0.0
+    for c in range(len(density) - 1, -1, -1):
+        f, a = density[c], above[c]
+        v = (
+            f[0] * a[0], f[1] * a[1], f[2] * a[2], f[3] * a[3],
+            f[4] * a[4], f[5] * a[5], f[6] * a[6], f[7] * a[7],
+        )  # fmt: skip
+        mass = 0.0
+        for i in range(ORDER):
+            inside = carried
+            for m in range(ORDER):
+                inside += v[m] * ABOVE[m, i]
+            out[c, i] = max(inside, 0.0)
+            mass += v[i] * WEIGHTS[i]
+        carried += mass
+    scale = 1 / carried if carried > 1e-300 else 0.0
+    for c in range(len(density)):
+        for i in range(ORDER):
+            out[c, i] *= scale
+    return math.log(carried) if scale else -math.inf
+
+
+@kernel
+def grid_log_pr(grid: Grid, rows: np.ndarray) -> float:
+    """log Pr of the sequence made of these rows of the grid."""
+    cells = len(grid.weight)
+    above, log_scale = np.empty((cells, ORDER)), 0.0
+    above.fill(1.0)
+    for j in range(len(rows) - 1):
+        log_scale += descend(grid.density[rows[j]], above, above)
+        if log_scale == -math.inf:
+            return log_scale
+    log_rest = np.zeros(cells * ORDER)
+    for row in rows:
+        log_cdf = grid.log_cdf[row].reshape(-1)
+        for node in range(len(log_cdf)):
+            log_rest[node] -= log_cdf[node]
+    total = 0.0
+    for c in range(cells):
+        for i in range(ORDER):
+            value = grid.density[rows[-1], c, i] * above[c, i] * grid.weight[c, i]
+            if value != 0:
+                total += value * math.exp(grid.log_all[c, i] + log_rest[c * ORDER + i])
+    return min(log_scale + math.log(total), 0.0) if total > 0 else -math.inf

@@ -1,0 +1,1 @@
+"""The paper's Markov chain samplers and Monte Carlo estimators."""

@@ -1,0 +1,1 @@
+"""Objects with uncertain scores, and their distributions."""

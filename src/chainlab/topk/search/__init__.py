@@ -1,0 +1,1 @@
+"""Finding the most probable sequence or set, with a proof."""

@@ -1,1 +1,0 @@
-"""One module a study: the schema of its config section, and its figures and tables."""

@@ -1,0 +1,83 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+from chainlab.report import claims, page, tables, theme
+
+MARKUP = ["<b>x</b>", "a|b", "*a*", "[x](y)", "`c`", r"$\nonsense$", "A & B_1 100% #2 {~^}"]
+
+
+@pytest.mark.parametrize(
+    ("label", "runs"),
+    [(label, True) for label in ["=1+1", "+A1", "-1+2", "@SUM(A1)", " =1", "\t1", "-0xKFn"]]
+    + [(label, False) for label in ["-1", "+2.5", "-1e-3", "-", "007", "NA", "a=b", "é日本"]],
+)
+def test_csv_escapes_only_what_would_run(tmp_path, label, runs):
+    table = pd.DataFrame({label: [label, None], "kind": pd.Categorical([label] * 2), "n": [-1, 2]})
+    tables.write_csv(table, tmp_path / "t.csv")
+    cell = f"'{label}" if runs else label
+    rows = list(csv.reader(io.StringIO((tmp_path / "t.csv").read_text("utf-8"))))
+    assert rows == [[cell, "kind", "n"], [cell, cell, "-1"], ["", cell, "2"]]
+    assert table[label][0] == label
+
+
+@pytest.mark.parametrize("rows", [0, 1, 7])
+@pytest.mark.parametrize("columns", [slice(None), slice(1), slice(1, 2)])
+def test_csv_has_the_text_that_pandas_writes(tmp_path, monkeypatch, rows, columns):
+    monkeypatch.setattr(tables, "_BLOCK_ROWS", 3)
+    table = pd.DataFrame(
+        {
+            'a "b", c': ["a,b", None, 'say "x"', "two\nlines", "東京", "007", " x"],
+            "float": [1.0, -2.0, 0.1 + 0.2, None, float("inf"), 1e-300, -0.0],
+            "rank": pd.array([1, None, 3, 4, 5, 6, 2**62], "Int64"),
+            "flag": [True, False] * 3 + [True],
+            "mixed": [1, 1.0, True, None, "x", -2.5, ""],
+            "none": [None] * 7,
+        }
+    ).iloc[:rows, columns]
+    table.index = [0] * rows
+    tables.write_csv(table, tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_bytes() == table.to_csv(index=False).encode()
+
+
+def test_csv_keeps_every_bit_of_a_float(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=2000) * 10.0 ** rng.integers(-30, 30, 2000)})
+    tables.write_csv(table, tmp_path / "t.csv")
+    assert list(map(float, (tmp_path / "t.csv").read_text().split()[1:])) == list(table["x"])
+
+
+def test_markdown_renders_labels_as_typed():
+    text = tables.markdown(pd.DataFrame({"label": MARKUP}))
+    cells = [t.children for t in MarkdownIt().enable("table").parse(text) if t.type == "inline"]
+    assert [[(part.type, part.content) for part in cell] for cell in cells[1:]] == [
+        [("text", label)] for label in MARKUP
+    ]
+
+
+def test_latex_escapes_every_special_character():
+    text = tables.latex(pd.DataFrame({"label": [r"[a] \x $_&%#{}"], "value": [1234.5678]}))
+    assert r"{[}a{]} \textbackslash{}x \$\_\&\%\#\{\} & 1235 \\" in text
+
+
+def test_the_report_escapes_labels(tmp_path):
+    pd.DataFrame({"<i>": MARKUP}).to_parquet(tmp_path / "t.parquet")
+    exhibit = dict.fromkeys(["name", "title", "caption", "sizes", "source", "data", "stem"], "<i>")
+    exhibit |= {"study": "topk", "draw": "", "origins": {}, "summary": tmp_path / "t.parquet"}
+    datasets = [{"name": "a", "origin": "real", "terms": "<i>"}]
+    html = page.render(claims.judge({}), [exhibit], datasets)
+    assert "&lt;b&gt;x&lt;/b&gt;" in html
+    assert "<b>x" not in html and "<i>" not in html
+
+
+def test_figures_draw_dollars_as_text_and_log_ticks_without_mathtext(tmp_path):
+    figure, (axes,) = theme.panels()
+    axes.barh(MARKUP, [1e-7] * len(MARKUP), log=True)
+    axes.set_xlim(1e-8, 1e-6)
+    theme.save(figure, tmp_path / "f.png", title=r"$\nonsense$")
+    assert "10⁻⁷" in [label.get_text() for label in axes.get_xticklabels()]
+    assert not any(label.get_parse_math() for label in axes.get_yticklabels())
