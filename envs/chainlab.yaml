@@ -17,5 +17,8 @@ dependencies:
   - pooch=1.9
   - pyarrow>=21
   - pydantic=2
+  - python-calamine=0.6
   - scipy=1.17
+  - seaborn-base=0.13
+  - tabulate=0.10
   - xopen=2
