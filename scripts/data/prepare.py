@@ -12,7 +12,7 @@ def main(job: Job) -> None:
     receipts = [json.loads(Path(receipt).read_text()) for receipt in job.input.receipt]
     downloaded = Path(receipts[0]["path"]) if receipts else None
     entry = catalogue.Entry(**job.settings)
-    data = catalogue.load(job.wildcards.dataset, entry, job.wildcards.kind, downloaded)
+    data, _ = catalogue.load(job.wildcards.dataset, entry, job.wildcards.kind, downloaded)
     store.save(data, job.output.data)
 
 

@@ -8,7 +8,7 @@ LINKS, VIEWS = "examples/museum-links.csv", "examples/museum-views.csv"
 
 def test_the_transitions_written_have_the_visits_as_their_steady_state(chainlab):
     outcome = chainlab("invert", LINKS, VIEWS, "-o", "out")
-    assert outcome.err == "Wrote out/scores.csv, out/transitions.csv\n"
+    assert outcome.err.startswith("Wrote out/scores.csv, out/transitions.csv\n")
     visits = pd.read_csv(VIEWS, index_col="node")["visits"]
     edges = pd.read_csv("out/transitions.csv")
     arrivals = (edges["probability"] * edges["source"].map(visits)).groupby(edges["target"]).sum()

@@ -12,7 +12,7 @@ LOG = "user,page,time\nu,a,2024-01-01\nu,b,2024-01-02\nu,c,2024-03-01\nu,0,2024-
 def load(kind, path, options):
     entry = catalogue.Entry(format=kind, path=path, **yaml.safe_load(options))
     catalogue.check_entry("mine", entry)
-    return catalogue.load("mine", catalogue.Entry(**entry.recipe(kind)), kind)
+    return catalogue.load("mine", catalogue.Entry(**entry.recipe(kind)), kind).data
 
 
 @pytest.mark.parametrize("when", ["2024-02-01", '"2024-02-01"', "2024-03-01 01:00:00+02:00"])

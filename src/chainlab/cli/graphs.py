@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from chainlab.cli import options, plots, targets
+from chainlab.cli import options, plots, reading, targets
 from chainlab.cli.options import option
 from chainlab.cli.output import say, show_json, show_table, working
 from chainlab.errors import InputError
@@ -24,6 +24,7 @@ _SETTINGS = (
 _TABLES = ("scores", "transitions")
 
 
+@reading.takes(reading.GRAPH)
 def invert(
     ctx: typer.Context,
     edges: Annotated[
@@ -65,14 +66,6 @@ def invert(
     tol: Annotated[float | None, option("Largest relative error of a node's visits.")] = None,
     epsilon: Annotated[float | None, option("The slides' stopping rule.")] = None,
     max_iterations: Annotated[int | None, option("Give up after so many iterations.")] = None,
-    layout: options.Layout = None,
-    gap: options.Gap = None,
-    drop_repeats: options.DropRepeats = False,
-    time_format: options.TimeFormat = None,
-    columns: options.Columns = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
     format: Annotated[Literal["csv", "parquet"], option("The format of the two tables.")] = "csv",
     top: options.Top = 15,
     json: options.Json = False,
@@ -88,7 +81,7 @@ def invert(
 
     files = [output / f"{name}.{format}" for name in _TABLES] if output else []
     targets.check([edges, visits], plot, *files)
-    graph = _read(ctx, edges, visits)
+    graph = reading.graph(ctx, edges, visits)
     with working(f"Inverting {len(graph.edges):,} edges"):
         try:
             settings = options.given(ctx, *_SETTINGS)
@@ -116,22 +109,6 @@ def invert(
             f"(largest relative error of a node's visits: {fit.residual:.2g})"
         )
         show_table(fit.ranking.head(top), title, first=True)
-
-
-def _read(ctx: typer.Context, edges: Path, visits: Path | None) -> "Graph":
-    from chainlab.datasets import read_clicks, read_graph
-    from chainlab.datasets.readers.table import find_header
-
-    with working(f"Reading {edges}"):
-        if visits:
-            options.refuse_unused(ctx, options.TRAIL_SETTINGS, "on a table of edges")
-            return read_graph(edges, visits=visits, **options.reading(ctx))
-        reading = options.reading(ctx, *options.TRAIL_SETTINGS)
-        encoding = reading.get("encoding", "utf-8")
-        header = find_header(edges, ["source", "target"], reading.get("separator"), encoding)
-        if "source" in reading["columns"] or (header.has("source") and header.has("target")):
-            raise InputError(f"{edges} lists edges, so a second file must give the VISITS.")
-        return read_clicks(edges, **reading)
 
 
 def _strays(graph: "Graph") -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from chainlab.cli import options, plots, targets
+from chainlab.cli import options, plots, reading, targets
 from chainlab.cli.options import option
 from chainlab.cli.output import show_json, show_table, working
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _SAMPLER_SETTINGS = ("chains", "steps", "seed", "estimator", "samples", "beta")
 
 
+@reading.takes(reading.SCORES)
 def topk(
     ctx: typer.Context,
     path: Annotated[
@@ -39,9 +40,6 @@ def topk(
     time_limit: Annotated[
         float | None, option("Seconds for each search.", show_default="60")
     ] = None,
-    prior: Annotated[
-        float | None, option("Imagined votes for each outcome or star.", show_default="1")
-    ] = None,
     method: Annotated[
         str | None,
         option(
@@ -55,10 +53,6 @@ def topk(
     estimator: Annotated[str | None, option("Sampler: exact, equation3 or equation5.")] = None,
     samples: Annotated[int | None, option("Sampler: draws for an estimate.")] = None,
     beta: Annotated[float | None, option("Sampler: beta of the _exp methods.")] = None,
-    columns: options.Columns = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
     top: options.Top = 15,
     json: options.Json = False,
     plot: options.Plot = None,
@@ -70,18 +64,14 @@ def topk(
     chainlab topk hotels.csv -k 3 --columns id=Hotel,lower=Min,upper=Max
     """
     from chainlab import topk as study
-    from chainlab.datasets import read_scores
 
     targets.check([path], plot)
     if method:
         options.refuse_unused(ctx, ("m", "best_set", "time_limit"), "on a sampler")
     else:
         options.refuse_unused(ctx, _SAMPLER_SETTINGS, "without a sampler's --method")
-    with working(f"Reading {path}"):
-        frame = read_scores(path, **options.reading(ctx, "prior"))
-        scores = study.Scores.from_frame(frame)
-    if "a" not in frame:
-        options.refuse_unused(ctx, ("prior",), "without votes or stars")
+    frame = reading.scores(ctx, path)
+    scores = study.Scores.from_frame(frame)
     scores = scores.negated() if lowest else scores
     k = min(5, len(scores)) if k is None else k
     objects = frame.filter(["id", "label"]).set_index("id", drop=False)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from chainlab.cli import options, plots, targets
+from chainlab.cli import options, plots, reading, targets
 from chainlab.cli.options import option
 from chainlab.cli.output import show_facts, show_json, show_table, working
 
@@ -24,6 +24,7 @@ _ACCURACY_SAMPLE = 2000
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `chainlab fit`.")]
 
 
+@reading.takes(reading.TRAILS)
 def fit(
     ctx: typer.Context,
     path: options.TrailsFile,
@@ -44,14 +45,6 @@ def fit(
     min_count: Annotated[
         int | None, option("Merge the items seen fewer times into one, <rare>.", min=1)
     ] = None,
-    layout: options.Layout = None,
-    gap: options.Gap = None,
-    drop_repeats: options.DropRepeats = False,
-    time_format: options.TimeFormat = None,
-    columns: options.Columns = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
     json: options.Json = False,
     plot: options.Plot = None,
 ) -> None:
@@ -65,7 +58,7 @@ def fit(
 
     targets.check([path], plot, output)
     learner = sequences.create(model, **options.given(ctx, *_MODEL_SETTINGS))
-    trails = _read(ctx, path, "min_count")
+    trails = reading.trails(ctx, path, "min_count")
     with working(f"Fitting {model} to {len(trails.codes):,} events"):
         learner.fit(trails.merged())
 
@@ -88,6 +81,7 @@ def fit(
         show_table(weights.round(4).reset_index())
 
 
+@reading.takes(reading.TRAILS)
 def score(
     ctx: typer.Context,
     model_path: ModelFile,
@@ -95,14 +89,6 @@ def score(
     limit: Annotated[
         int, option("Measure accuracy on at most so many items, picked at random.", min=1)
     ] = _ACCURACY_SAMPLE,
-    layout: options.Layout = None,
-    gap: options.Gap = None,
-    drop_repeats: options.DropRepeats = False,
-    time_format: options.TimeFormat = None,
-    columns: options.Columns = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
     json: options.Json = False,
     plot: options.Plot = None,
 ) -> None:
@@ -117,7 +103,7 @@ def score(
 
     targets.check([model_path, path], plot)
     model = sequences.load(model_path)
-    trails = _read(ctx, path)
+    trails = reading.trails(ctx, path)
     lists = dataclasses.replace(trails, labels=_as_known(model, trails.labels)).sequences()
     scored = len(trails.codes) - len(trails)
     with working(f"Scoring {scored:,} items"):
@@ -174,13 +160,6 @@ def predict(
         show_json({"history": items, "next": best.reset_index()})
     else:
         show_table(best.rename(index=str).reset_index(), first=True)
-
-
-def _read(ctx: typer.Context, path: Path, *settings: str) -> "Trails":
-    from chainlab.datasets import read_trails
-
-    with working(f"Reading {path}"):
-        return read_trails(path, **options.reading(ctx, *options.TRAIL_SETTINGS, *settings))
 
 
 def _as_known(model: "Model", texts: Iterable[str]) -> list[Any]:

@@ -13,8 +13,10 @@ class Graph:
     `nodes` has `node`, `visits` and optionally `departures`, `entrances`, `exits`, `label` and
     `planted`, a generator's true scores. `known` says that the edges were known beforehand; a
     graph built from the observed transitions gives them away, so none can be held out.
+    `description` says what a reader read; the store does not keep it.
     """
 
     edges: pd.DataFrame
     nodes: pd.DataFrame
     known: bool = True
+    description: dict[str, str] = dataclasses.field(default_factory=dict)

@@ -6,9 +6,10 @@ Scores are a Parquet file. Trails and graphs are NumPy archives, which hold no p
 import io
 import json
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chainlab.data.trails import Trails
 from chainlab.files import replacing
@@ -18,28 +19,46 @@ if TYPE_CHECKING:
 
     from chainlab.data.graph import Graph
 
+_USUAL = {"last": False, "train_share": 1.0, "reading": {}}
+
 
 def save(data: "pd.DataFrame | Trails | Graph", path: str | os.PathLike[str]) -> None:
     """Write scores, trails or a graph to `path`, whatever its suffix."""
     with replacing(path) as draft, draft.open("wb") as file:
         if isinstance(data, Trails):
+            changed = {
+                name: value
+                for name, usual in _USUAL.items()
+                if (value := getattr(data, name)) != usual
+            }
+            settings: dict[str, Any] = {"settings": _bytes(changed)} if changed else {}
             np.savez(
                 file,
                 codes=data.codes,
                 offsets=data.offsets,
-                labels=np.frombuffer(json.dumps(data.labels).encode(), np.uint8),
+                labels=_bytes(data.labels),
                 held_out=data.held_out,
                 min_count=data.min_count,
                 end=data.end,
+                **settings,
             )
         elif hasattr(data, "to_parquet"):
-            data.to_parquet(file, index=False)
+            file.write(_parquet(data))
         else:
             edges, nodes = (
-                np.frombuffer(table.to_parquet(index=False), np.uint8)
-                for table in (data.edges, data.nodes)
+                np.frombuffer(_parquet(table), np.uint8) for table in (data.edges, data.nodes)
             )
             np.savez(file, edges=edges, nodes=nodes, known=data.known)
+
+
+def _bytes(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(json.dumps(value, sort_keys=True).encode(), np.uint8)
+
+
+def _parquet(table: "pd.DataFrame") -> bytes:
+    bare = table.copy(deep=False)
+    bare.attrs = {}  # pandas would store the reader's description.
+    return bare.to_parquet(index=False)
 
 
 def load_scores(path: str | os.PathLike[str]) -> "pd.DataFrame":
@@ -48,7 +67,7 @@ def load_scores(path: str | os.PathLike[str]) -> "pd.DataFrame":
     return pd.read_parquet(path)
 
 
-def load_score_columns(path: str | os.PathLike[str]) -> dict[str, list]:
+def load_score_columns(path: str | os.PathLike[str]) -> dict[str, list[Any]]:
     """The scores as lists, with None in empty cells, for jobs too short to import pandas."""
     from pyarrow.parquet import ParquetFile
 
@@ -65,6 +84,7 @@ def load_trails(path: str | os.PathLike[str]) -> Trails:
             saved["held_out"],
             int(saved["min_count"]),
             int(saved["end"]),
+            **(json.loads(saved["settings"].tobytes()) if "settings" in saved else {}),
         )
 
 

@@ -3,14 +3,21 @@
 import dataclasses
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chainlab.errors import InputError
 
+Label = str | int
+Integers = NDArray[np.integer]
+
 RARE = "<rare>"
 """The one item that stands for all those seen fewer than `min_count` times in training."""
+
+END = "<end>"
+"""The item that follows the last of each trail, if trails are read with `ends`."""
 
 TRAIN = -1
 """The fold of a trail that is never held out."""
@@ -21,21 +28,36 @@ class Trails:
     """Trail `t` is `labels[c] for c in codes[offsets[t]:offsets[t + 1]]`.
 
     It is test data in fold `held_out[t]` and training data in every other fold.
+
+    Example:
+        >>> trails = Trails.from_sequences([["a", "b", "a"], ["b", "c"]], test=[False, True])
+        >>> trails.split()
+        ([['a', 'b', 'a']], [['b', 'c']])
     """
 
-    codes: np.ndarray
-    offsets: np.ndarray
-    labels: list[Any]
-    held_out: np.ndarray
+    codes: Integers
+    offsets: Integers
+    labels: list[Label]
+    held_out: Integers
     min_count: int = 1
     end: int = 0
     """If no whole trail can be spared: how many last items of the longest are the test data."""
+    last: bool = False
+    """Whether the test data is each trail's last item, in place of whole trails."""
+    train_share: float = 1.0
+    """The share of the training events that `split` gives. The test data does not change."""
+    reading: dict[str, float | str | bool] = dataclasses.field(default_factory=dict)
+    """Those of the settings `gap`, `drop_repeats` and `ends` that the trails were read with."""
+    ids: Sequence[Label] | None = None
+    """Each trail's id in the file, if it has one. The store does not keep them."""
+    description: dict[str, str] = dataclasses.field(default_factory=dict)
+    """What a reader read. The store does not keep it."""
 
     @classmethod
     def from_sequences(
         cls,
-        sequences: Iterable[Sequence[Any]],
-        test: Sequence[bool] | np.ndarray | None = None,
+        sequences: Iterable[Sequence[Label]],
+        test: Sequence[bool] | NDArray[np.bool_] | None = None,
         min_count: int = 1,
     ) -> Self:
         """Build from lists of labels; `test` says for each whether it is held out."""
@@ -56,24 +78,28 @@ class Trails:
         return len(self.offsets) - 1
 
     @property
-    def lengths(self) -> np.ndarray:
+    def lengths(self) -> Integers:
         return np.diff(self.offsets)
 
     @property
     def folds(self) -> int:
         return int(self.held_out.max(initial=0)) + 1
 
-    def sequences(self) -> list[list[Any]]:
+    def sequences(self) -> list[list[Label]]:
         """Every trail as a list of labels, with no item merged."""
-        return self._lists(np.array(self.labels, object), np.ones(len(self), bool))
+        return self._lists(np.array(self.labels, object), self.offsets[:-1], self.offsets[1:])
 
-    def merged(self) -> list[list[Any]]:
+    def merged(self) -> list[list[Label]]:
         """Every trail, with the items under `min_count` in all of them merged to `RARE`."""
-        everything = np.ones(len(self), bool)
-        return self._lists(self._vocabulary(everything), everything)
+        return self._lists(self._vocabulary(self.codes), self.offsets[:-1], self.offsets[1:])
 
-    def split(self, fold: int = 0) -> tuple[list[list[Any]], list[list[Any]]]:
-        """Training and test trails, with items under `min_count` in training merged to `RARE`."""
+    def split(self, fold: int = 0) -> tuple[list[list[Label]], list[list[Label]]]:
+        """Training and test trails, with items under `min_count` in training merged to `RARE`.
+
+        With `last`, the test trails are the whole trails of three or more items, of which only the
+        last item is to be scored. Training has them less their last two, as in the usual
+        next-item benchmarks, which keep the second last for choosing settings.
+        """
         if not 0 <= fold < self.folds:
             raise InputError(f"There is no fold {fold}: folds run from 0 to {self.folds - 1}.")
         if self.end:
@@ -81,28 +107,49 @@ class Trails:
             offsets = np.insert(self.offsets, after, self.offsets[after] - self.end)
             held_out = np.insert(self.held_out, after, 0)
             return dataclasses.replace(self, offsets=offsets, held_out=held_out, end=0).split()
-        test = self.held_out == fold
-        for part, name in ((~test, "training"), (test, "test")):
-            if not (self.lengths[part] > 1).any():
+        starts, lengths = self.offsets[:-1], self.lengths
+        test = lengths > 2 if self.last else self.held_out == fold
+        learnt = lengths - test * (2 if self.last else lengths)
+        for part, name in ((learnt, "training"), (lengths[test], "test")):
+            if not (part > 1).any():
                 raise InputError(
                     f"The {name} part has no trail of two or more items. Give more trails, or "
                     "split them another way: `split: time` holds out the end of the data."
                 )
-        vocabulary = self._vocabulary(~test)
-        return self._lists(vocabulary, ~test), self._lists(vocabulary, test)
+        stops = starts + learnt
+        # Rare items are decided before thinning, so that every share has the same test trails.
+        vocabulary = self._vocabulary(
+            self.codes[np.arange(len(self.codes)) < np.repeat(stops, lengths)]
+        )
+        kept = _thinned(learnt, self.train_share)
+        training = self._lists(vocabulary, (stops - kept)[kept > 0], stops[kept > 0])
+        return training, self._lists(vocabulary, starts[test], self.offsets[1:][test])
 
-    def _vocabulary(self, training: np.ndarray) -> np.ndarray:
+    def _vocabulary(self, seen: Integers) -> NDArray[np.object_]:
         labels = np.array(self.labels, object)
         if self.min_count > 1:
-            seen = self.codes[np.repeat(training, self.lengths)]
-            labels[np.bincount(seen, minlength=len(labels)) < self.min_count] = RARE
-            if (labels == RARE).all():
+            items = labels != END
+            labels[items & (np.bincount(seen, minlength=len(labels)) < self.min_count)] = RARE
+            if (labels[items] == RARE).all():
                 raise InputError(
                     f"min_count is {self.min_count}, but no item is seen so often in training. "
                     "Lower it."
                 )
         return labels
 
-    def _lists(self, vocabulary: np.ndarray, chosen: np.ndarray) -> list[list[Any]]:
-        bounds = zip(self.offsets[:-1][chosen], self.offsets[1:][chosen], strict=True)
+    def _lists(
+        self, vocabulary: NDArray[np.object_], starts: Integers, stops: Integers
+    ) -> list[list[Label]]:
+        bounds = zip(starts, stops, strict=True)
         return [vocabulary[self.codes[start:stop]].tolist() for start, stop in bounds]
+
+
+def _thinned(lengths: Integers, share: float) -> Integers:
+    """How many events each trail keeps, so that `share` of all remain.
+
+    Trails are taken whole in one fixed random order, so a larger share holds every smaller one.
+    """
+    order = np.random.default_rng(0).permutation(len(lengths))
+    before = np.empty_like(lengths)
+    before[order] = np.cumsum(lengths[order]) - lengths[order]
+    return np.clip(max(round(share * lengths.sum()), 2) - before, 0, lengths)

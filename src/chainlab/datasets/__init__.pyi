@@ -1,6 +1,8 @@
+from .containers import END as END
 from .containers import RARE as RARE
 from .containers import Graph as Graph
 from .containers import Trails as Trails
+from .description import description_of as description_of
 from .formats import FORMATS as FORMATS
 from .readers.graphs import read_clicks as read_clicks
 from .readers.graphs import read_graph as read_graph

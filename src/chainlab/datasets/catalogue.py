@@ -4,28 +4,38 @@ An entry's options are the keyword arguments of its reader or generator, whose s
 therefore their schema.
 """
 
+import dataclasses
 import functools
 import hashlib
 import inspect
 import pkgutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
 from pydantic import ConfigDict, Field, create_model
 
 from chainlab import seeds
+from chainlab.datasets.description import description_of
 from chainlab.datasets.formats import FORMATS
 from chainlab.errors import InputError, nearest
 from chainlab.schema import Section, check
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from chainlab.data.graph import Graph
+    from chainlab.data.trails import Trails
 
 GENERATORS = {
     "intervals": {"scores": "chainlab.datasets.synthetic.scores:intervals"},
     "walks": {"trails": "chainlab.datasets.synthetic.trails:walks"},
     "choices": {"graph": "chainlab.datasets.synthetic.graphs:choices"},
 }
+
+Address = Annotated[str, Field(pattern=r"^https?://")]
 
 
 class Entry(Section):
@@ -36,13 +46,22 @@ class Entry(Section):
     format: str
     generator: str | None = None
     path: Path | None = None
-    url: Annotated[str, Field(pattern=r"^https?://")] | None = None
+    url: Address | Annotated[list[Address], Field(min_length=1)] | None = None
     checksum: Annotated[str, Field(pattern=r"^(md5|sha1|sha256|sha512):[0-9a-fA-F]+$")] | None = (
         None
     )
     checksum_of: str | None = None
     terms: str = ""
     synthetic: bool = False
+    stands_for: str | None = None
+    """The name of a study's data set of which this one is a sample."""
+    train_share: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """For trails: the share of the training events to learn from."""
+
+    @property
+    def urls(self) -> list[str]:
+        """The addresses to try, in order."""
+        return [self.url] if isinstance(self.url, str) else self.url or []
 
     @property
     def functions(self) -> Mapping[str, str]:
@@ -58,9 +77,9 @@ class Entry(Section):
         """The name of its folder in `downloads/`, unless it has a path or needs no file."""
         if self.path or not self.url:
             return None
-        stem = Path(urlsplit(self.url).path).name.partition(".")[0]
+        stem = Path(urlsplit(self.urls[0]).path).name.partition(".")[0]
         stem = "".join(c for c in stem if c.isalnum() or c in "_-") or "data"
-        return f"{stem[:40]}-{hashlib.sha256(self.url.encode()).hexdigest()[:8]}"
+        return f"{stem[:40]}-{hashlib.sha256(self.urls[0].encode()).hexdigest()[:8]}"
 
     def options(self, kind: str) -> dict[str, Any]:
         """The options of the function for `kind`, typed, with its defaults filled in."""
@@ -76,6 +95,8 @@ class Entry(Section):
     def recipe(self, kind: str) -> dict[str, Any]:
         """The keys that decide the data, as plain values from which an Entry can be rebuilt."""
         keys = {"format", "generator", "path", *_schema(self.functions[kind]).model_fields}
+        if kind == "trails" and self.train_share < 1:
+            keys.add("train_share")
         return self.model_dump(mode="json", include=keys)
 
 
@@ -116,6 +137,8 @@ def check_entry(name: str, entry: Entry) -> None:
             f'{place}.format: the generator "{entry.generator}" makes '
             f"{', '.join(entry.functions)}, not {entry.format}."
         )
+    if entry.train_share < 1 and "trails" not in entry.functions:
+        raise InputError(f"{place}.train_share: only trails have a training part. Remove it.")
     schema = _schema(*entry.functions.values())
     valid_keys = [*Entry.model_fields, *schema.model_fields]
     for key in entry.model_extra or {}:
@@ -126,9 +149,20 @@ def check_entry(name: str, entry: Entry) -> None:
     check(schema, entry.model_extra, "datasets", name)
 
 
-def load(name: str, entry: Entry, kind: str, downloaded: Path | None = None) -> Any:
+class Loaded(NamedTuple):
+    """A data set, and beside it what was read, which is no part of the stored data."""
+
+    data: "pd.DataFrame | Trails | Graph"
+    description: dict[str, str]
+
+
+def load(name: str, entry: Entry, kind: str, downloaded: Path | None = None) -> Loaded:
     """Generate or read the data set called `name` as scores, trails or a graph."""
     function, options = pkgutil.resolve_name(entry.functions[kind]), entry.options(kind)
     if entry.generator:
-        return function(np.random.default_rng(seeds.derive(options.pop("seed"), name)), **options)
-    return function(downloaded or _expand(entry.path), **options)
+        data = function(np.random.default_rng(seeds.derive(options.pop("seed"), name)), **options)
+    else:
+        data = function(downloaded or _expand(entry.path), **options)
+    if kind == "trails":
+        data = dataclasses.replace(data, train_share=entry.train_share)
+    return Loaded(data, description_of(data))

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
-from chainlab.data.trails import TRAIN, Trails
+from chainlab.data.trails import END, TRAIN, Trails
 
 MAX_FOLDS = 100
 
@@ -72,6 +72,14 @@ class Events:
         keep = self.starts | _changes(self.codes)
         times = None if self.times is None else self.times[keep]
         return type(self)(self.codes[keep], self.labels, self.starts[keep], times)
+
+    def with_ends(self) -> Self:
+        """Add the item `END` to each trail, at the time of its last event."""
+        stops = _offsets(self.starts)[1:]
+        labels = list(dict.fromkeys([*self.labels, END]))
+        codes = np.insert(self.codes, stops, labels.index(END))
+        times = None if self.times is None else np.insert(self.times, stops, self.times[stops - 1])
+        return type(self)(codes, labels, np.insert(self.starts, stops, False), times)
 
     def followed_by(self, other: Self) -> Self:
         """These trails and then the other's, without their times."""

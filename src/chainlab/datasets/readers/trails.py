@@ -37,10 +37,11 @@ def read_trails(
     columns: dict[Role, str] | None = None,
     gap: Gap | None = None,
     drop_repeats: bool = False,
+    ends: bool = False,
     min_count: MinCount = 1,
     rare: str | int | None = None,
     test: Path | None = None,
-    split: Literal["trail", "time"] | None = None,
+    split: Literal["trail", "time", "last"] | None = None,
     test_from: Moment | None = None,
     test_share: Share = 0.1,
     folds: Folds = 1,
@@ -56,7 +57,7 @@ def read_trails(
     rare items.
     """
     by_time = split == "time" or test_from is not None
-    if (test is not None) + by_time + (split == "trail" or folds > 1) > 1:
+    if (test is not None) + by_time + (split in ("trail", "last") or folds > 1) > 1:
         raise InputError(
             f"{path}: choose one way to hold data out: a `test` file, a split by time "
             "(`test_from`) or a split by trail (`folds`)."
@@ -72,10 +73,13 @@ def read_trails(
         decimal=decimal,
         encoding=encoding,
     )
-    events = read(path)
-    if test is not None:
+    events = read(path).with_ends() if ends else read(path)
+    if split == "last":
+        none = np.zeros(len(events.codes), bool)
+        trails = dataclasses.replace(events.hold_out(none, min_count), last=True)
+    elif test is not None:
         training = len(events.codes)
-        events = events.followed_by(read(test))
+        events = events.followed_by(read(test).with_ends() if ends else read(test))
         trails = events.hold_out(np.arange(len(events.codes)) >= training, min_count)
     elif test_from is not None:
         times = _times(events, path, "test_from")
@@ -86,6 +90,9 @@ def read_trails(
         trails = events.hold_out_trails(folds, test_share, seed, min_count)
         if folds > trails.folds:
             raise InputError(f"{path} has too few trails for {folds} folds.")
+    settings = {"gap": gap, "drop_repeats": drop_repeats or None, "ends": ends or None}
+    reading = {name: value for name, value in settings.items() if value is not None}
+    trails = dataclasses.replace(trails, reading=reading)
     if rare is None:
         return trails
     labels = [RARE if label == str(rare) else label for label in trails.labels]

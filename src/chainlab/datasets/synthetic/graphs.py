@@ -5,7 +5,7 @@ affinity between each source and each of its options, and the order in which opt
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -39,12 +39,14 @@ def choices(
     spread: Annotated[float, Field(ge=0, le=5)] = 0.7,
     affinity: Annotated[float, Field(ge=0, le=5)] = 0.8,
     order_bias: Annotated[float, Field(ge=0, le=5)] = 0.5,
+    clicks: Annotated[float, Field(ge=0.001, le=100)] = 1.0,
 ) -> Graph:
     """Sampled choices, at `scale` times the slides' number of nodes and transitions.
 
     An option's pull is its planted score, times its affinity, times its place in the list to the
     power `-order_bias`. Scores and affinities are log-normal: `spread` and `affinity` are the
-    standard deviations of their logarithms.
+    standard deviations of their logarithms. `clicks` multiplies the number of transitions and
+    changes neither the options nor the scores.
     """
     offer = _STYLES[style](rng, scale)
     size = len(offer.starts)
@@ -53,6 +55,10 @@ def choices(
     sources, targets = pairs["source"].to_numpy(), pairs["target"].to_numpy()
     places = np.arange(len(sources)) - np.searchsorted(sources, sources) + 1.0
     pulls = planted[targets] * rng.lognormal(0, affinity, len(sources)) * places**-order_bias
+    if clicks != 1:
+        total = offer.starts.sum()
+        starts = rng.multinomial(max(round(clicks * total), 1), offer.starts / total)
+        offer = replace(offer, starts=starts)
     counts = _walk(rng, offer, sources, targets, pulls)
 
     item, source = offer.names
