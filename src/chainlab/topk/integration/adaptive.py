@@ -14,13 +14,15 @@ import numpy as np
 from chainlab import checks
 from chainlab.errors import InputError
 from chainlab.topk import limits
-from chainlab.topk.integration import mesh
-from chainlab.topk.integration import tabulate as tables
+from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.scores.objects import Scores
 
 _TOLERANCE = 1e-6  # on the sum of the cells' error estimates, which overstate the error
 _ROUNDS = 600
 _LOG_UNDERFLOW = -700.0
+# Below this log Pr the factors are too steep to resolve, and the tolerance applies to the log.
+_LOG_REMOTE = -1e6
+_STEEP = 15.0  # a change in a log across one cell
 _TO_EDGES = mesh.interpolation(np.array([0.0, 1.0])).T
 
 
@@ -51,15 +53,20 @@ def _integrate(scores: Scores, sequence: np.ndarray) -> float:
     cells = _first_mesh(scores, sequence, rest)
     if not len(cells):
         return -math.inf
-    ends = tables.breakpoints(scores, rest, cells[0, 0, 0], cells[-1, 1, 0])
+    ends = tabulate.breakpoints(scores, rest, cells[0, 0, 0], cells[-1, 1, 0])
     kinks, jumps = ends[ends[:, 2] == 0, 0], ends[ends[:, 2] == 1, 0]
     table = _tabulate(scores, sequence, rest, cells)
     for _ in range(_ROUNDS):
-        total, errors = _estimate(table)
-        if errors.sum() <= _TOLERANCE:
+        total, errors, log_bounds = _estimate(table)
+        gap = abs(log_bounds.max() - total)
+        if errors.sum() <= _TOLERANCE or (
+            total < _LOG_REMOTE and gap <= -_TOLERANCE * total < np.inf
+        ):
             return total
         # Far from the answer every cell looks important, so the worst go first.
         rough = errors >= max(_TOLERANCE / len(errors), min(errors.max() * 1e-9, 1.0))
+        if -np.inf < total < _LOG_REMOTE:
+            rough |= log_bounds >= log_bounds.max() - 0.75 * gap
         if table.density.size > limits.MAX_TABLE // 4:
             break
         fresh = _tabulate(scores, sequence, rest, _divide(table.cells[rough], kinks, jumps))
@@ -87,13 +94,19 @@ def _first_mesh(scores: Scores, sequence: np.ndarray, rest: np.ndarray) -> np.nd
     margin = np.ptp(ends)  # an unlikely sequence pushes scores past the ends of the others'
     low, high = max(floor, ends.min() - margin), min(upper[0], ends.max() + margin)
     ends = np.append(ends.clip(low, high), [low, high])
-    return mesh.between(np.vstack([mesh.at(ends), tables.breakpoints(scores, sequence, low, high)]))
+    if scores.families:  # a heavy tail spans many powers of ten, too many to cut evenly
+        start, stop = (side[sequence] for side in scores.reach(-2.0))
+        steps = (stop.max() - start.min()) * 1e3 ** np.arange(1, 100)
+        ends = np.concatenate([ends, start.min() - steps, stop.max() + steps]).clip(low, high)
+    return mesh.between(
+        np.vstack([mesh.at(ends), tabulate.breakpoints(scores, sequence, low, high)])
+    )
 
 
 def _tabulate(scores: Scores, sequence: np.ndarray, rest: np.ndarray, cells: np.ndarray) -> _Table:
-    density = tables.log_density(scores, sequence, cells).transpose(1, 0, 2)
-    mass = tables.cell_masses(tables.log_cdf(scores, sequence, cells)).T
-    below = tables.totals(scores, rest, mesh.points(cells, mesh.NODES_AND_EDGES))[0]
+    density = tabulate.log_density(scores, sequence, cells).transpose(1, 0, 2)
+    mass = tabulate.cell_masses(tabulate.log_cdf(scores, sequence, cells)).T
+    below = tabulate.totals(scores, rest, mesh.points(cells, mesh.NODES_AND_EDGES))[0]
     return _Table(cells, density, mass, below)
 
 
@@ -122,8 +135,28 @@ def _roughness(values: np.ndarray) -> np.ndarray:
     return np.abs(values @ mesh.TO_LEGENDRE[-2:].T).sum(axis=-1)
 
 
-def _estimate(table: _Table) -> tuple[float, np.ndarray]:
-    """log Pr on this mesh, and each cell's share of its relative error."""
+def _integrals(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From an integrand's logs at the nodes: the log of its integral over each cell and from each
+    node to its cell's top, and its roughness."""
+    values, peak = _scaled(logs)
+    whole = peak + np.log(values @ mesh.WEIGHTS)
+    inside = peak[:, None] + np.log((values @ mesh.ABOVE).clip(min=0))
+    # An exponential too steep for Gauss's rule has the integral value / slope at its high end.
+    steep = np.flatnonzero(np.abs(logs[:, 0] - logs[:, -1]) > _STEEP)
+    relative = logs[steep] - peak[steep, None]
+    slopes = np.abs(relative @ mesh.SLOPES)
+    straight = slopes.min(axis=1) > 0.9 * slopes.max(axis=1)
+    steep, relative, slopes = steep[straight], relative[straight], slopes[straight]
+    whole[steep] = peak[steep] + (relative @ _TO_EDGES - np.log(slopes[:, [0, -1]])).max(axis=1)
+    rises = relative[:, -1:] > relative[:, :1]
+    above = np.where(rises, whole[steep, None], logs[steep] - np.log(slopes))
+    inside[steep] = above + np.log(-np.expm1(-slopes * (1 - mesh.NODES)))
+    return whole, inside, _roughness(values)
+
+
+def _estimate(table: _Table) -> tuple[float, np.ndarray, np.ndarray]:
+    """log Pr on this mesh; and for each cell its share of the relative error, and the log of an
+    upper bound on the part of Pr that has one of the sequence's scores there."""
     count, k, _ = table.density.shape
     densities, peaks = _scaled(table.density)
     gauss_mass = peaks + np.log(densities @ mesh.WEIGHTS)
@@ -138,17 +171,16 @@ def _estimate(table: _Table) -> tuple[float, np.ndarray]:
     # Down the slots: A_(j-1) at the nodes, and an upper bound for it over each cell.
     above, most_above = np.zeros((count, mesh.ORDER)), np.zeros((k, count))
     for j in range(k):
-        values, peak = _scaled(table.density[:, j] + above)
-        rough[:, j] += _roughness(values)
+        integrand = table.density[:, j] + above
+        whole, inside, roughness = _integrals(integrand)
+        rough[:, j] += roughness
         if j + 1 < k:
             most_above[j + 1] = _from_top(most_above[j] + mass[:, j])
-            higher = np.append(_from_top(peak + np.log(values @ mesh.WEIGHTS))[1:], -np.inf)
-            inside = peak[:, None] + np.log((values @ mesh.ABOVE).clip(min=0))
-            above = np.logaddexp(higher[:, None], inside)
-    last, peak = _scaled(table.density[:, -1] + above + table.rest[:, 1:-1])
-    total = float(np.logaddexp.reduce(peak + np.log(last @ mesh.WEIGHTS)))
+            above = np.logaddexp(np.append(_from_top(whole)[1:], -np.inf)[:, None], inside)
+    whole, _, roughness = _integrals(integrand + table.rest[:, 1:-1])
+    total = float(np.logaddexp.reduce(whole))
     rest, _ = _scaled(table.rest)
-    rough[:, -1] += _roughness(last)
+    rough[:, -1] += roughness
     rough[:, -1] += np.abs(rest[:, 1:-1] @ _TO_EDGES - rest[:, [0, -1]]).sum(axis=1)
 
     # Up the slots: an upper bound on the part of Pr that has slot j's score in each cell.
@@ -157,11 +189,11 @@ def _estimate(table: _Table) -> tuple[float, np.ndarray]:
         shares[j] = most_above[j] + mass[:, j] + most_below
         most_below = np.logaddexp.accumulate(mass[:, j] + most_below)
     if most_below[-1] == -np.inf:
-        return -math.inf, np.zeros(count)
+        return -math.inf, np.zeros(count), most_below
     # The bound counts every order of the scores that share a cell, so for large k it stays far
     # above Pr, and is then its own yardstick.
-    shares = np.exp(shares - max(total, most_below[-1] - 2.5))
-    return total, (shares * rough.T).sum(axis=0)
+    relative = np.exp(shares - max(total, most_below[-1] - 2.5))
+    return total, (relative * rough.T).sum(axis=0), shares.max(axis=0)
 
 
 def _from_top(logs: np.ndarray) -> np.ndarray:

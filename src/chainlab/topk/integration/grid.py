@@ -7,8 +7,7 @@ import numpy as np
 
 from chainlab.jit import kernel
 from chainlab.topk import limits
-from chainlab.topk.integration import mesh
-from chainlab.topk.integration import tabulate as tables
+from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.integration.mesh import ABOVE, ORDER, WEIGHTS
 from chainlab.topk.integration.score_range import Band
 from chainlab.topk.scores.distributions import UNIFORM
@@ -16,6 +15,8 @@ from chainlab.topk.scores.objects import Scores
 
 _OBJECTS_A_CELL = 2.2  # expected; the eight-point rule then errs by about 1e-9
 _MASS_TOLERANCE = 1e-10
+# Added to the log of a product of F, so that sums use the floats above 1 as well as those below.
+LOG_HEADROOM = 600.0
 _LOG_ZERO = -2000.0  # finite, so that a member's F can be taken out of the product again
 
 
@@ -32,15 +33,15 @@ class Grid(NamedTuple):
 def build_mesh(scores: Scores, band: Band, members: np.ndarray) -> np.ndarray:
     """Cells across the band, each with few scores in it and every member's density smooth."""
     ends = mesh.at(np.array([band.floor, band.top]))
-    kinks = tables.breakpoints(scores, members, band.floor, band.top)
+    kinks = tabulate.breakpoints(scores, members, band.floor, band.top)
     pending = mesh.between(np.vstack([ends, kinks]))
     curved = members[scores.laws.kind[members] > UNIFORM]
-    in_band = -np.expm1(tables.log_cdf(scores, curved, ends[:1]))
+    in_band = -np.expm1(tabulate.log_cdf(scores, curved, ends[:1]))
     tolerance = _MASS_TOLERANCE * np.maximum(in_band, 1 / len(band.objects))
     done = []
     while len(pending):
         cuts = mesh.points(pending, np.array([0, 0.5, 1]))
-        above = tables.totals(scores, band.objects, cuts)[1]
+        above = tabulate.totals(scores, band.objects, cuts)[1]
         wanted = above[:, -1] <= band.crowd
         pending, cuts, halves = pending[wanted], cuts[wanted], -np.diff(above[wanted])
         crowding = halves.sum(axis=1)
@@ -64,10 +65,10 @@ def _misses_mass(
 ) -> np.ndarray:
     """The cells in which Gauss's rule and F disagree about some object's probability."""
     missed = np.zeros(len(cells), dtype=bool)
-    for rows in tables.chunks(np.arange(len(objects)), len(cells) * ORDER):
+    for rows in tabulate.chunks(np.arange(len(objects)), len(cells) * ORDER):
         open_ = np.flatnonzero(~missed)
-        by_rule = np.exp(tables.log_density(scores, objects[rows], cells[open_])) @ WEIGHTS
-        exact = np.exp(tables.cell_masses(tables.log_cdf(scores, objects[rows], cells[open_])))
+        by_rule = np.exp(tabulate.log_density(scores, objects[rows], cells[open_])) @ WEIGHTS
+        exact = np.exp(tabulate.cell_masses(tabulate.log_cdf(scores, objects[rows], cells[open_])))
         missed[open_] = (np.abs(by_rule - exact) > tolerance[rows]).any(axis=0)
     return missed
 
@@ -75,8 +76,8 @@ def _misses_mass(
 def build_grid(scores: Scores, band: Band, cells: np.ndarray, members: np.ndarray) -> Grid:
     """Tables for `members`, with the rest of the band's objects folded into the weights."""
     limits.check_table(len(members) * len(cells) * ORDER)
-    log_cdf = tables.log_cdf(scores, members, mesh.points(cells, mesh.NODES)).clip(min=_LOG_ZERO)
-    log_density = tables.log_density(scores, members, cells)
+    log_cdf = tabulate.log_cdf(scores, members, mesh.points(cells, mesh.NODES)).clip(min=_LOG_ZERO)
+    log_density = tabulate.log_density(scores, members, cells)
     np.maximum(log_cdf, log_density - 35, out=log_cdf)  # f / F stays finite where F rounds to 0
     density = np.exp(log_density, out=log_density)
     rest = np.setdiff1d(band.objects, members, assume_unique=True)
@@ -90,12 +91,12 @@ def _weights(scores: Scores, cells: np.ndarray, rest: np.ndarray) -> tuple[np.nd
     That product has a kink wherever a support ends. It is integrated once, between the kinks, so
     that the mesh of the search need not know them.
     """
-    kinks = tables.breakpoints(scores, rest, cells[0, 0, 0], cells[-1, 1, 0])
+    kinks = tabulate.breakpoints(scores, rest, cells[0, 0, 0], cells[-1, 1, 0])
     pieces = mesh.between(np.vstack([cells[:, 0], cells[-1:, 1], kinks]))
     order = mesh.ascending(np.concatenate([cells, pieces]))  # stable: a cell before its pieces
     parent = (np.cumsum(order < len(cells)) - 1)[order >= len(cells)]
     pieces, parent = pieces[parent >= 0], parent[parent >= 0]
-    log_rest = tables.totals(scores, rest, mesh.points(pieces, mesh.NODES))[0]
+    log_rest = tabulate.totals(scores, rest, mesh.points(pieces, mesh.NODES))[0]
     starts = np.searchsorted(parent, np.arange(len(cells)))
     log_scale = np.maximum.reduceat(log_rest[:, -1], starts).clip(min=1e3 * _LOG_ZERO)
     lower, upper = mesh.fraction(cells[parent], pieces).T
@@ -140,7 +141,8 @@ def grid_log_pr(grid: Grid, rows: np.ndarray) -> float:
         log_scale += descend(grid.density[rows[j]], above, above)
         if log_scale == -math.inf:
             return log_scale
-    log_rest = np.zeros(cells * ORDER)
+    log_rest = np.empty(cells * ORDER)
+    log_rest.fill(LOG_HEADROOM)
     for row in rows:
         log_cdf = grid.log_cdf[row].reshape(-1)
         for node in range(len(log_cdf)):
@@ -151,4 +153,4 @@ def grid_log_pr(grid: Grid, rows: np.ndarray) -> float:
             value = grid.density[rows[-1], c, i] * above[c, i] * grid.weight[c, i]
             if value != 0:
                 total += value * math.exp(grid.log_all[c, i] + log_rest[c * ORDER + i])
-    return min(log_scale + math.log(total), 0.0) if total > 0 else -math.inf
+    return min(log_scale + math.log(total) - LOG_HEADROOM, 0.0) if total > 0 else -math.inf

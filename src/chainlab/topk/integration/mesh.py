@@ -29,6 +29,8 @@ BELOW = np.ascontiguousarray(
     legendre.legval(2 * NODES - 1, legendre.legint(TO_LEGENDRE, lbnd=-1, scl=0.5))
 )
 ABOVE = WEIGHTS[:, None] - BELOW
+# Values at the nodes, times this, give the derivative at each node.
+SLOPES = legendre.legval(2 * NODES - 1, legendre.legder(TO_LEGENDRE, scl=2))
 
 
 def interpolation(t: np.ndarray) -> np.ndarray:

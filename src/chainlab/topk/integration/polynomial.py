@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chainlab.jit import kernel
-from chainlab.topk.integration import mesh
-from chainlab.topk.integration import score_range as band
+from chainlab.topk.integration import mesh, score_range
 from chainlab.topk.scores.distributions import UNIFORM
 from chainlab.topk.scores.objects import Scores
 
@@ -50,7 +49,7 @@ def build_pieces(scores: Scores, k: int) -> Pieces | None:
     """The tables for `pieces_log_pr`, or None if the scores do not suit it."""
     if k > _MAX_K or (scores.laws.kind != UNIFORM).any():
         return None
-    floor = band.sequence_band(scores, k, _LOG_SMALLEST).floor
+    floor = score_range.sequence_band(scores, k, _LOG_SMALLEST).floor
     height = scores.upper.max() - floor
     lower, upper = (scores.lower - floor) / height, (scores.upper - floor) / height
     inside = np.flatnonzero(upper > 0)

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from chainlab.jit import kernel
-from chainlab.topk.integration import mesh
-from chainlab.topk.integration import tabulate as tables
+from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.integration.evaluator import LOG_NEGLIGIBLE
 from chainlab.topk.integration.grid import build_mesh
 from chainlab.topk.integration.score_range import LOG_TAIL, likely_band
@@ -23,10 +22,10 @@ def rank_probabilities(scores: Scores, k: int) -> pd.DataFrame:
     tops = scores.reach(LOG_TAIL)[1][band.objects]
     chances = np.zeros((len(scores), k))
     mesh_cells = build_mesh(scores, band, band.objects)
-    for cells in tables.chunks(mesh_cells, len(band.objects) * mesh.ORDER):
+    for cells in tabulate.chunks(mesh_cells, len(band.objects) * mesh.ORDER):
         objects = band.objects[tops >= cells[0, 0, 0]]
-        log_cdf = tables.log_cdf(scores, objects, mesh.points(cells, mesh.NODES))
-        mass = np.exp(tables.log_density(scores, objects, cells)) * mesh.WEIGHTS
+        log_cdf = tabulate.log_cdf(scores, objects, mesh.points(cells, mesh.NODES))
+        mass = np.exp(tabulate.log_density(scores, objects, cells)) * mesh.WEIGHTS
         by_node = [
             np.ascontiguousarray(table.reshape(len(objects), -1).T)
             for table in (np.exp(log_cdf), -np.expm1(log_cdf), mass)

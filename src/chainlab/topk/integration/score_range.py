@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chainlab.topk.integration import mesh
-from chainlab.topk.integration import tabulate as tables
+from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.scores.objects import Scores
 
 LOG_TAIL = -40.0  # an object's score is taken never to lie in an upper tail this unlikely
@@ -37,7 +36,7 @@ def _band(scores: Scores, k: int, crowd: float, log_chance: float) -> Band:
         middle = low + (high - low) / 2
         if not low < middle < high:
             break
-        reached = tables.totals(scores, objects, mesh.at(np.array([middle])))[1, 0]
+        reached = tabulate.totals(scores, objects, mesh.at(np.array([middle])))[1, 0]
         if reached < crowd:
             high = middle
             continue

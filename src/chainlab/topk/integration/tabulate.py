@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
 from chainlab.jit import kernel
 from chainlab.topk.integration import mesh
-from chainlab.topk.scores import scipy_families as foreign
+from chainlab.topk.scores import scipy_families
 from chainlab.topk.scores.distributions import (
     BETA,
     KNOWN,
@@ -19,6 +20,8 @@ from chainlab.topk.scores.distributions import (
 from chainlab.topk.scores.objects import Scores
 
 _CHUNK = 2_000_000  # entries of a table that is only summed
+_PROBES = (chebyshev.chebpts2(25) + 1) / 2
+_TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(2 * _PROBES - 1, len(_PROBES) - 1)).T
 
 
 @kernel(inline="always")
@@ -108,7 +111,7 @@ def log_cdf(scores: Scores, objects: np.ndarray, points: np.ndarray) -> np.ndarr
     flat = np.ascontiguousarray(points).reshape(-1, 3)
     table = np.empty((len(objects), len(flat)))
     _log_cdf(scores.laws, objects, flat, table)
-    for family, places, rows in foreign.among(scores.families, objects):
+    for family, places, rows in scipy_families.among(scores.families, objects):
         table[places] = family.log_cdf(rows, flat)
     return table.reshape(len(objects), *points.shape[:-1])
 
@@ -118,13 +121,13 @@ def log_density(scores: Scores, objects: np.ndarray, cells: np.ndarray) -> np.nd
     flat = mesh.points(cells, mesh.NODES).reshape(-1, 3)
     log_pdf = np.empty((len(objects), len(flat)))
     _log_pdf(scores.laws, objects, flat, log_pdf)
-    for family, places, rows in foreign.among(scores.families, objects):
+    for family, places, rows in scipy_families.among(scores.families, objects):
         log_pdf[places] = family.log_pdf(rows, flat)
     table = log_pdf.reshape(len(objects), len(cells), mesh.ORDER)
     widths = mesh.widths(cells)
     with np.errstate(divide="ignore"):
         table += np.log(widths)[:, None]
-    for family, places, rows in foreign.among(scores.families, objects):
+    for family, places, rows in scipy_families.among(scores.families, objects):
         # scipy cannot tell the nodes of so fine a cell apart, so its chance is spread evenly.
         fine = widths < 1e-11 * np.abs(family.centred(rows, cells[:, 0])[0])
         if (some := np.flatnonzero(fine.any(axis=0))).size:
@@ -141,16 +144,40 @@ def log_density(scores: Scores, objects: np.ndarray, cells: np.ndarray) -> np.nd
 def totals(scores: Scores, objects: np.ndarray, points: np.ndarray) -> np.ndarray:
     """At ascending points: log Pr(all the objects are below), and about how many are above."""
     flat = np.ascontiguousarray(points).reshape(-1, 3)
-    sums = np.zeros((2, len(flat)))
     laws = scores.laws
     if len(flat) > 1 and (laws.kind[objects] == BETA).any():  # vote counts repeat
         objects = objects[np.lexsort([laws.first[objects], laws.second[objects]])]
-    _add_totals(laws, objects, flat, sums)
-    for family, _, rows in foreign.among(scores.families, objects):
-        for chunk in chunks(rows, len(flat)):
-            table = family.log_cdf(chunk, flat)
+    return _totals(scores, objects, flat).reshape(2, *points.shape[:-1])
+
+
+def _totals(scores: Scores, objects: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Objects whose log F is a polynomial across the points, to within rounding, are summed at a
+    few points and interpolated. The others are tried again on each half of the points."""
+    curved = (scores.laws.kind[objects] > UNIFORM).any()
+    few_points, few_entries = (100, 300_000) if curved else (2_000, 10_000_000)
+    span = points[None, [0, -1]] if len(points) > few_points else np.zeros((1, 2, 3))
+    if len(points) * len(objects) < few_entries or mesh.widths(span)[0] == 0:
+        return _summed(scores, objects, points)
+    probes, at_probes, others = mesh.points(span, _PROBES)[0], np.zeros((2, len(_PROBES))), []
+    for chunk in chunks(objects, len(_PROBES)):
+        table = log_cdf(scores, chunk, probes)
+        with np.errstate(invalid="ignore"):
+            smooth = np.abs(table @ _TO_CHEBYSHEV[:, -3:]).max(axis=1) < 1e-13
+        at_probes += table[smooth].sum(axis=0), -np.expm1(table[smooth]).sum(axis=0)
+        others.append(chunk[~smooth])
+    halves = [_totals(scores, np.concatenate(others), half) for half in np.array_split(points, 2)]
+    across = 2 * mesh.fraction(span, points[None])[0] - 1
+    return np.hstack(halves) + chebyshev.chebval(across, (at_probes @ _TO_CHEBYSHEV).T)
+
+
+def _summed(scores: Scores, objects: np.ndarray, points: np.ndarray) -> np.ndarray:
+    sums = np.zeros((2, len(points)))
+    _add_totals(scores.laws, objects, points, sums)
+    for family, _, rows in scipy_families.among(scores.families, objects):
+        for chunk in chunks(rows, len(points)):
+            table = family.log_cdf(chunk, points)
             sums += table.sum(axis=0), -np.expm1(table).sum(axis=0)
-    return sums.reshape(2, *points.shape[:-1])
+    return sums
 
 
 def chunks(objects: np.ndarray, columns: int) -> list[np.ndarray]:

@@ -15,12 +15,13 @@ from numpy.typing import ArrayLike
 from chainlab import checks
 from chainlab.errors import InputError, nearest
 from chainlab.topk import limits
-from chainlab.topk.scores import scipy_families as foreign
+from chainlab.topk.scores import scipy_families
 from chainlab.topk.scores.distributions import BETA, KNOWN, LEVELS, NORMAL, OTHER, UNIFORM, Laws
 from chainlab.topk.scores.log_cdfs import beta_log_peak
 
 Ids = Iterable[Hashable] | None
 _COLUMNS = ("lower", "upper", "mean", "sd", "a", "b")
+_CENTRAL = ("mean", "estimate", "score")
 _LARGEST = 1e300  # differences of scores must stay finite
 
 
@@ -30,7 +31,7 @@ class Scores:
 
     ids: Sequence[Hashable]
     laws: Laws
-    families: tuple[foreign.Family, ...] = ()
+    families: tuple[scipy_families.Family, ...] = ()
 
     @classmethod
     def uniform(cls, lower: ArrayLike, upper: ArrayLike, ids: Ids = None) -> Self:
@@ -71,13 +72,20 @@ class Scores:
         given = {name: frame[name] for name in _COLUMNS if name in frame}
         if not given:
             raise InputError("Scores need the columns lower and upper, mean and sd, or a and b.")
+        central = [name for name in _CENTRAL if name in frame]
+        if central and "lower" in given and not given.keys() & {"sd", "a"}:
+            raise InputError(
+                f"lower and upper stand beside {central[0]}, so they may be a confidence interval. "
+                "Read the table with chainlab.datasets.read_scores(table, level=0.95), or with "
+                "level=1 if they are hard bounds."
+            )
         ids, columns = _aligned(frame.get("id"), given)
         return cls(ids, _laws(ids, columns))
 
     @classmethod
     def from_distributions(cls, distributions: Iterable[Any], ids: Ids = None) -> Self:
         """Scores from continuous scipy distributions, and numbers for known scores."""
-        _check_pairing({"distributions": distributions, "ids": ids})
+        ids = _paired_ids(ids, {"distributions": distributions})
         distributions = list(distributions)
         ids = _checked_ids(ids, len(distributions))
         rows = [_cells(*pair) for pair in zip(ids, distributions, strict=True)]
@@ -88,7 +96,7 @@ class Scores:
         for row, (o, distribution) in enumerate(others.items()):
             laws.kind[o], laws.first[o] = OTHER, row
             laws.lower[o], laws.upper[o] = distribution.support()
-        families = foreign.group(others)
+        families = scipy_families.group(others)
         quantiles = np.empty((len(others), len(LEVELS)))
         for family in families:
             quantiles[laws.first[family.objects].astype(int)] = family.quantiles("ppf", LEVELS)
@@ -181,8 +189,10 @@ class Scores:
         tail = np.array([math.exp(max(log_tail, -700))])
         for family in self.families:
             at = family.objects
-            low[at] = np.fmax(low[at], family.quantiles("ppf", tail)[:, 0])
-            high[at] = np.fmin(high[at], family.quantiles("isf", tail)[:, 0])
+            ends = family.quantiles("ppf", tail)[:, 0], family.quantiles("isf", tail)[:, 0]
+            # Far out in a heavy tail scipy may answer with an infinity of the wrong sign.
+            low[at] = np.where(np.isfinite(ends[0]), np.maximum(low[at], ends[0]), low[at])
+            high[at] = np.where(np.isfinite(ends[1]), np.minimum(high[at], ends[1]), high[at])
         return low.clip(min=-_LARGEST), high.clip(max=_LARGEST)
 
 
@@ -216,8 +226,12 @@ def _is_missing(label: Hashable) -> bool:
         return True
 
 
-def _check_pairing(given: dict[str, Any]) -> None:
-    """Columns are paired by position, so refuse those for which that would mix objects up."""
+def _paired_ids(ids: Ids, given: dict[str, Any]) -> Ids:
+    """`ids`, or else the index of the Series among the columns.
+
+    Columns are paired by position, so those for which that would mix objects up are refused.
+    """
+    given = given | {"ids": ids}
     for name, values in given.items():
         if isinstance(values, set | frozenset):
             raise InputError(f"{name} is a set, which has no order. Give a list.")
@@ -230,11 +244,12 @@ def _check_pairing(given: dict[str, Any]) -> None:
                 f"{first} and {second} are Series with different indexes. Reindex one to match "
                 "the other, or give arrays to pair them by position."
             )
+    return series[0][1] if ids is None and series else ids
 
 
 def _aligned(ids: Ids, given: dict[str, Any]) -> tuple[Sequence[Hashable], dict[str, np.ndarray]]:
     """Columns of floats of one length; a single number stands for a whole column."""
-    _check_pairing(given | {"ids": ids})
+    ids = _paired_ids(ids, given)
     columns = {}
     for name, values in given.items():
         try:
@@ -305,7 +320,9 @@ def _cells(label: Hashable, distribution: Any) -> dict[str, float]:
         return {"lower": float(distribution), "upper": float(distribution)}
     try:
         lower, upper = distribution.support()
-        continuous = np.ndim(lower) == 0 and lower < upper and foreign.is_continuous(distribution)
+        continuous = (
+            np.ndim(lower) == 0 and lower < upper and scipy_families.is_continuous(distribution)
+        )
     except (AttributeError, TypeError):
         continuous = False
     if not continuous:
@@ -313,7 +330,7 @@ def _cells(label: Hashable, distribution: Any) -> dict[str, float]:
             f'The score of "{label}" is neither a number nor one continuous scipy distribution '
             "with valid parameters. Give, for example, scipy.stats.gamma(2, scale=3)."
         )
-    match foreign.arguments(distribution):
+    match scipy_families.arguments(distribution):
         case "uniform", _:
             return {"lower": lower, "upper": upper}
         case "norm", (mean, sd):

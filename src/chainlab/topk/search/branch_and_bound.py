@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chainlab.jit import kernel
-from chainlab.topk.integration.grid import Grid, descend
+from chainlab.topk.integration.grid import LOG_HEADROOM, Grid, descend
 from chainlab.topk.integration.mesh import ORDER, WEIGHTS
 from chainlab.topk.search.bounds import VIEWS, Bounds
 from chainlab.topk.search.dominance import DOMINATES, UNRELATED, Contest
@@ -43,7 +43,7 @@ class Search:
         self._stack = _Stack(
             sequence=np.zeros(k, dtype=np.int64),
             above=np.ones((k, cells, ORDER)),
-            log_rest=np.tile(grid.log_all, (k, 1, 1)),
+            log_rest=np.tile(grid.log_all + LOG_HEADROOM, (k, 1, 1)),
             log_scale=np.zeros(k),
             log_bound=np.full((k, count), -np.inf),
             closed=np.zeros(count, dtype=np.int64),
@@ -167,7 +167,7 @@ def _expand(
         # The paper's bound: no sequence is likelier than its prefix.
         own = _dot(weight, hazard[o].reshape(-1))
         if own > 0:
-            log_bound[o] = stack.log_scale[slot] + math.log(own)
+            log_bound[o] = stack.log_scale[slot] + math.log(own) - LOG_HEADROOM
         if log_bound[o] <= threshold or remaining == 0 or len(log_prefix) == 0:
             continue
         mass.fill(0.0)

@@ -1,7 +1,9 @@
 """The most probable top k when their order does not matter.
 
-A set is the top k if its lowest score y is above all the others. At each y that takes the product
-of the outsiders' F, and one member's density times the other members' 1 - F.
+A set is the top k if its lowest score y is above all the others. So its probability is the integral
+of the product of all F(y), times the product of its members' odds (1 - F) / F, times the sum of
+their hazards f / (1 - F). Products are kept as logarithms: the best set of 200 may have a
+probability of 1e-400.
 """
 
 import math
@@ -15,7 +17,10 @@ from chainlab.topk import limits
 from chainlab.topk.integration.score_range import sequence_band
 from chainlab.topk.scores.objects import Scores
 from chainlab.topk.search.dominance import DOMINATES, Contest, build_contest
-from chainlab.topk.search.solve import LOG_LEAK, TIE, ceiling, deadline_after
+from chainlab.topk.search.solve import LOG_LEAK, TIE, ceiling, deadline_after, time_share
+
+Rows = tuple[int, ...]
+_LOG_IGNORED = -30.0  # a node at which no set reaches this share of a known set is left out
 
 
 @dataclass(frozen=True)
@@ -23,9 +28,17 @@ class BestSet:
     """A set of objects, strongest first. No set is likelier than `upper_bound`."""
 
     members: tuple[Hashable, ...]
-    probability: float
+    log_probability: float
     optimal: bool
-    upper_bound: float
+    log_upper_bound: float
+
+    @property
+    def probability(self) -> float:
+        return math.exp(self.log_probability)
+
+    @property
+    def upper_bound(self) -> float:
+        return math.exp(self.log_upper_bound)
 
 
 def best_set(scores: Scores, k: int, time_limit: float = 60) -> BestSet:
@@ -35,92 +48,127 @@ def best_set(scores: Scores, k: int, time_limit: float = 60) -> BestSet:
     """
     k, deadline = scores.check_k(k), deadline_after(time_limit)
     log_leak = LOG_LEAK - min(3 * k, math.log(math.comb(len(scores), k)))  # a guess, as in `solve`
-    while True:
-        contest = build_contest(scores, sequence_band(scores, k, log_leak), k)
-        value, rows, untried = _Subsets(contest, k).search(deadline)
-        deep = value >= math.exp(log_leak - LOG_LEAK - TIE)
-        if deep or time.monotonic() > deadline:
-            break
-        log_leak *= 2
-    optimal = deep and untried <= value
-    value = min(value, 1.0)
-    bound = value if optimal else math.exp(ceiling(math.log(max(value, untried)), log_leak))
-    members = contest.grid.members[list(rows)]
-    strength = contest.grid.log_cdf[list(rows)].clip(min=-40).sum(axis=(1, 2))
-    return BestSet(scores.labels(members[np.argsort(strength)]), value, optimal, bound)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        while True:
+            start = time.monotonic()
+            band = sequence_band(scores, k, log_leak)
+            contest = build_contest(scores, band, k, time_share(0.4, deadline))
+            subsets = _Subsets(contest, k)
+            needed = LOG_LEAK + max(subsets.value, 4 * log_leak)
+            now = time.monotonic()
+            if (
+                log_leak <= needed + TIE
+                or now + (now - start) * (needed / log_leak) ** 2 > deadline
+            ):
+                break
+            log_leak = needed - 1
+        untried = subsets.search(deadline)
+    untried, value = untried if contest.whole else 0.0, min(subsets.value, 0.0)
+    optimal = log_leak <= LOG_LEAK + value + TIE and untried <= value + TIE
+    bound = value if optimal else ceiling(max(value, untried), log_leak)
+    rows = list(subsets.best)
+    strength = contest.grid.log_cdf[rows].clip(min=-40).sum(axis=(1, 2))
+    members = contest.grid.members[rows][np.argsort(strength)]
+    return BestSet(scores.labels(members), value, optimal, bound)
+
+
+def _log_dot(logs: np.ndarray, factors: np.ndarray) -> float:
+    """The log of the sum of exp(logs) * factors."""
+    peak = logs.max()
+    total = np.exp(logs - peak) @ factors
+    return float(peak) + math.log(total) if total > 0 else -math.inf
+
+
+def _sum_of_largest(table: np.ndarray, count: int) -> np.ndarray:
+    return np.partition(table, -count, axis=0)[len(table) - count :].sum(axis=0)
 
 
 class _Subsets:
-    """Branch and bound that takes or leaves each object in turn.
+    """Branch and bound that takes or leaves each object in turn, starting from a good set.
 
-    A state is two rows over the nodes: the chance that all the objects taken are above y and all
-    those left are below, and the density with which one of those taken is at y instead.
+    `best` holds the rows of the best set so far, and `value` the log of its probability.
     """
 
     def __init__(self, contest: Contest, k: int) -> None:
-        grid, self.k = contest.grid, k
-        self.count = len(grid.members)
-        self.density = grid.density.reshape(self.count, -1)
+        grid, self.k, self.count = contest.grid, k, len(contest.grid.members)
+        self.dominates = contest.relation == DOMINATES
         log_cdf = grid.log_cdf.reshape(self.count, -1)
-        self.under, self.over = np.exp(log_cdf), -np.expm1(log_cdf)
-        self.weight = grid.weight.ravel() * np.exp(grid.log_all.ravel() - log_cdf.sum(axis=0))
-        self.dominators = [
-            frozenset(np.flatnonzero(column == DOMINATES).tolist()) for column in contest.relation.T
-        ]
-        self.best_rest = self._best_rest()
+        over = (-np.expm1(log_cdf)).clip(min=1e-280)
+        self.log_odds = np.log(over) - log_cdf
+        self.hazard = grid.density.reshape(self.count, -1) / over
+        self.log_all, self.weight = grid.log_all.ravel(), grid.weight.ravel()
+        self.value, self.best = self._good_set(-over.sum(axis=1))
 
-    def _take(self, o: int, state: np.ndarray) -> np.ndarray:
-        taken = state * self.over[o]
-        taken[..., 1, :] += state[..., 0, :] * self.density[o]
-        return taken
+        most = self.log_all + _sum_of_largest(self.log_odds, k)
+        most += np.log(_sum_of_largest(self.hazard, k))
+        self.log_bound = _log_dot(most, self.weight.clip(min=0))
+        nodes = most >= self.value + _LOG_IGNORED
+        self.log_all, self.weight = self.log_all[nodes], self.weight[nodes]
+        self.log_odds = np.ascontiguousarray(self.log_odds[:, nodes])
+        self.hazard = np.ascontiguousarray(self.hazard[:, nodes])
 
-    def _best_rest(self) -> dict[int, np.ndarray]:
-        """By first object and number to take: the largest state at each node, weighted and with
-        its rows exchanged, so that a bound is one dot product. Kept for as many as memory allows.
-        """
-        best = np.zeros((self.k + 1, 2, len(self.weight)))
-        best[0, 0] = self.weight.clip(min=0)
+    def _good_set(self, weakness: np.ndarray) -> tuple[float, Rows]:
+        """Take the k objects with the best odds where the last set's lowest score lay; repeat."""
+        best: tuple[float, Rows] = (-math.inf, ())
+        for _ in range(10):
+            rows = np.sort(np.argsort(weakness, kind="stable")[: self.k])
+            logs = self.log_all + self.log_odds[rows].sum(axis=0)
+            logs += np.log(self.hazard[rows].sum(axis=0))
+            found = _log_dot(logs, self.weight), tuple(rows.tolist())
+            if best[1] and found[0] <= best[0] + TIE:
+                break
+            best = found
+            weakness = -self.log_odds @ (np.exp(logs - logs.max()) * self.weight)
+        return best
+
+    def _best_rest(self, deadline: float) -> dict[int, np.ndarray]:
+        """By first object: for each number to take, at each node, the largest log of the odds'
+        product, and the largest such product times the hazards' sum, divided by the former. Kept
+        for as many objects as memory and time allow."""
+        best = np.zeros((2, self.k + 1, len(self.weight)))
+        log_odds, hazards = best
+        log_odds[1:] = -np.inf
         stride = 2 * self.count * best.size // limits.MAX_TABLE + 1
         kept = {}
         for o in reversed(range(self.count)):
-            taken = self._take(o, best[:-1])
-            best = best * self.under[o]
-            np.maximum(best[1:], taken, out=best[1:])
+            if time.monotonic() > deadline:
+                break
+            least, most = max(self.k - o, 1), min(self.count - o, self.k)
+            left, taken = slice(least, most + 1), slice(least - 1, most)
+            with_o = log_odds[taken] + self.log_odds[o]
+            gain = with_o - log_odds[left]
+            smaller = np.exp(-np.abs(gain))
+            hazards[left] = np.maximum(
+                hazards[left] * np.where(gain > 0, smaller, 1),
+                (hazards[taken] + self.hazard[o]) * np.where(gain > 0, 1, smaller),
+            )
+            np.maximum(log_odds[left], with_o, out=log_odds[left])
             if o % stride == 0:
-                kept[o] = best[:, ::-1].copy()
+                kept[o] = best.copy()
         return kept
 
-    def _value(self, rows: tuple[int, ...]) -> float:
-        state = np.stack([self.weight, np.zeros_like(self.weight)])
-        for o in range(self.count):
-            state = self._take(o, state) if o in rows else state * self.under[o]
-        return float(state[1].sum())
-
-    def search(self, deadline: float) -> tuple[float, tuple[int, ...], float]:
-        """The best set's probability and rows, and a bound on the sets that were not reached."""
-        best = tuple(np.argsort(-self.over.sum(axis=1), kind="stable")[: self.k].tolist())
-        value = self._value(best)
-        left = np.cumprod(self.under[::-1], axis=0)[::-1] * self.weight
-        left = np.vstack([left, self.weight])
-        start = np.stack([np.ones_like(self.weight), np.zeros_like(self.weight)])
-        stack: list[tuple[float, int, tuple[int, ...], np.ndarray]] = [(1.0, 0, (), start)]
+    def search(self, deadline: float) -> float:
+        """Improve `best`, and return the log of a bound on the sets that were not reached."""
+        best_rest, positive = self._best_rest(deadline), self.weight.clip(min=0)
+        stack: list[tuple[float, int, Rows, np.ndarray, np.ndarray]]
+        stack = [(self.log_bound, 0, (), self.log_all, np.zeros_like(self.weight))]
         while stack and time.monotonic() <= deadline:
-            bound, o, rows, state = stack.pop()
-            if bound <= value * (1 + TIE):
+            bound, o, rows, logs, hazards = stack.pop()
+            if bound <= self.value + TIE:
                 continue
             if len(rows) == self.k:
-                value, best = max((value, best), (float(state[1] @ left[o]), rows))
+                value = _log_dot(logs + np.log(hazards), self.weight)
+                self.value, self.best = max((self.value, self.best), (value, rows))
                 continue
-            children = (
-                [(rows, state * self.under[o])] if self.count - o > self.k - len(rows) else []
-            )
-            if self.dominators[o].issubset(rows):
-                children.append(((*rows, o), self._take(o, state)))
-            rest = self.best_rest.get(o + 1)
-            bounds = [
-                bound if rest is None else float(np.vdot(child, rest[self.k - len(taken)]))
-                for taken, child in children
-            ]
-            ranked = sorted(zip(bounds, children, strict=True), key=lambda pair: pair[0])
-            stack += [(min(bound, own), o + 1, *child) for own, child in ranked]
-        return value, best, max((entry[0] for entry in stack), default=0.0)
+            children = [(rows, logs, hazards)] if self.count - o > self.k - len(rows) else []
+            if self.dominates[rows, o].sum() == self.dominates[:o, o].sum():
+                children.append(((*rows, o), logs + self.log_odds[o], hazards + self.hazard[o]))
+            bounded = []
+            for taken, logs, hazards in children:
+                own = bound
+                if o + 1 in best_rest:
+                    more_logs, more_hazards = best_rest[o + 1][:, self.k - len(taken)]
+                    own = _log_dot(logs + more_logs + np.log(hazards + more_hazards), positive)
+                bounded.append((min(bound, own), o + 1, taken, logs, hazards))
+            stack += sorted(bounded, key=lambda entry: entry[0])
+        return max((entry[0] for entry in stack), default=-math.inf)

@@ -6,8 +6,7 @@ Within a kind, a dominates b if it matches or exceeds b in each of two or three 
 import numpy as np
 
 from chainlab.jit import kernel
-from chainlab.topk.integration import mesh
-from chainlab.topk.integration import tabulate as tables
+from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.integration.score_range import Band
 from chainlab.topk.scores.distributions import BETA, NORMAL, UNIFORM
 from chainlab.topk.scores.objects import Scores
@@ -33,7 +32,7 @@ def skyband(scores: Scores, band: Band, depth: int) -> np.ndarray:
         # log f has a linear slope, so the ends of the band decide whether f_a / f_b rises.
         scale = b[normal].max()
         z_floor, z_top = ((end - a[normal]) / b[normal] for end in (band.floor, band.top))
-        log_cdf = tables.log_cdf(scores, objects[normal], mesh.at(np.array([band.floor])))[:, 0]
+        log_cdf = tabulate.log_cdf(scores, objects[normal], mesh.at(np.array([band.floor])))[:, 0]
         sd = b[normal] / scale
         thin(normal, -0.5 * z_floor**2 - np.log(sd) - log_cdf, -z_floor / sd, -z_top / sd)
     return objects[~dropped]

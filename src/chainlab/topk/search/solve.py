@@ -74,12 +74,12 @@ def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> li
     """The m most probable sequences, best first; fewer if the others have next to no chance."""
     k, m = scores.check_k(k), checks.whole("m", m, 1, limits.MAX_SEQUENCES)
     deadline = deadline_after(time_limit)
-    halfway = _share(0.5, deadline)
+    halfway = time_share(0.5, deadline)
     # How far down the scores and the objects matter depends on the answer: guess, then check.
     log_leak = max(LOG_LEAK - k * math.log(min(5 * k, len(scores))) - math.log(m), _LOG_AMPLE)
     depth = k + min(m - 1, k + 40)
     while True:
-        contest, guess, log_leak = _prepare(scores, k, depth, log_leak, _share(0.3, deadline))
+        contest, guess, log_leak = _prepare(scores, k, depth, log_leak, time_share(0.3, deadline))
         leaders, log_bound, nodes = _search(contest, guess, m, deadline)
         least = max(leaders)[0] + _LOG_FAINTEST
         found, settled = with_runners_up(contest, leaders, m, least, deadline)
@@ -90,6 +90,7 @@ def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> li
             break
         log_leak = min(log_leak, wanted_leak - 1)
         depth = max(depth, min(2 * wanted_depth, k + m - 1))
+    log_bound = log_bound if contest.whole else 0.0
     settled = min(settled, bisect.bisect(depths, depth))
 
     solutions = []
@@ -106,7 +107,7 @@ def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> li
     return sorted(solutions, key=lambda solution: -solution.log_probability)
 
 
-def _share(share: float, deadline: float) -> float:
+def time_share(share: float, deadline: float) -> float:
     """The clock's reading once this share of the remaining time has passed."""
     now = time.monotonic()
     return now + share * (deadline - now)
@@ -117,7 +118,7 @@ def _prepare(
 ) -> tuple[Contest, Found, float]:
     """The contest and a good sequence, on a band deep enough for it if the time allows."""
     start = time.monotonic()
-    contest = build_contest(scores, sequence_band(scores, k, log_leak), depth)
+    contest = build_contest(scores, sequence_band(scores, k, log_leak), depth, deadline)
     seconds = time.monotonic() - start
     guess = good_sequence(contest, k, deadline)
     # The best sequence is no worse than the guess, or than the mean of all sequences.
@@ -131,10 +132,10 @@ def _search(
     contest: Contest, guess: Found, m: int, deadline: float
 ) -> tuple[list[Found], float, int]:
     """The m best sequences that respect the relations, a bound on all others, and the work."""
-    bounds = build_bounds(contest, guess[1], _share(0.6, deadline))
+    bounds = build_bounds(contest, guess[1], time_share(0.6, deadline))
     best = [guess]
     search = Search(contest, bounds, len(guess[1]), _threshold(best, m))
-    _collect(search, best, m, _share(0.75, deadline))
+    _collect(search, best, m, time_share(0.75, deadline))
     log_bound, nodes = search.log_bound, search.nodes
     if not search.finished:
         log_bound, more = _tighten(contest, bounds, best, m, log_bound, deadline)
