@@ -142,3 +142,24 @@ def test_reference_optima(shared):
         assert topk.probability(scores, row.sequence.split()) == expected
         best = topk.solve(scores, row.k)
         assert (list(best.sequence), best.probability) == (row.sequence.split(), expected)
+
+
+@pytest.mark.parametrize(
+    "heavy", [stats.t(3), stats.t(1.5), stats.pareto(0.5), stats.lognorm(3), stats.levy()]
+)
+def test_a_heavy_tail_against_a_normal(heavy):
+    scores = Scores.from_distributions([heavy, stats.norm(1, 1)])
+    wins, _ = integrate.quad(lambda x: heavy.sf(x) * stats.norm.pdf(x, 1), -9, 11, points=[0, 1])
+    assert topk.probability(scores, [0]) == pytest.approx(wins, rel=1e-6)
+    assert topk.probability(scores, [1, 0]) == pytest.approx(1 - wins, rel=1e-6)
+    assert topk.probability(scores.negated(), [1]) == pytest.approx(wins, rel=1e-6)
+    assert topk.solve(scores, 2).probability == pytest.approx(max(wins, 1 - wins), rel=1e-6)
+
+
+@pytest.mark.parametrize("gap", [20, 1000, 1e9])
+@pytest.mark.parametrize("sequence", [[1], [1, 0]])
+def test_an_upset_between_far_apart_normals(gap, sequence):
+    scores = Scores.normal([gap, 0], [0.01, 0.01])
+    expected = special.log_ndtr(-gap / 0.01 / math.sqrt(2))
+    assert topk.log_probability(scores, sequence) == pytest.approx(expected, rel=1e-10)
+    assert topk.probability(scores, sequence) == 0

@@ -168,3 +168,24 @@ def test_the_manual_example_runs():
     page = Path(__file__).parents[3] / "docs/topk-exact.md"
     failed, attempted = doctest.testfile(str(page), module_relative=False)
     assert (failed, attempted > 0) == (0, True)
+
+
+def test_a_series_index_gives_the_ids():
+    table = pd.DataFrame({"mean": [0, 9, 5], "sd": 1}, index=["x", "y", "z"])
+    for scores in (
+        Scores.normal(table["mean"], table["sd"]),
+        Scores.uniform(-1, table["mean"]),
+        Scores.known(table["mean"]),
+        Scores.from_distributions(table["mean"]),
+        Scores.from_frame(table),
+    ):
+        assert topk.solve(scores, 1).sequence == ("y",)
+    rows = table.reset_index(drop=True).iloc[1:]
+    assert topk.solve(Scores.normal(rows["mean"], rows["sd"]), 2).sequence == (1, 2)
+    assert Scores.known(table["mean"], ids=[7, 8, 9]).ids == (7, 8, 9)
+
+
+@pytest.mark.parametrize("central", ["mean", "estimate", "score"])
+def test_bounds_beside_a_central_value_are_not_taken_for_hard_bounds(central):
+    with pytest.raises(InputError, match=f"beside {central}.*level=0.95"):
+        Scores.from_frame({central: [1, 2], "lower": [0, 1], "upper": [2, 3]})

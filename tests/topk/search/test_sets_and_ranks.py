@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from hypothesis import given
+from scipy import special
 from topk_oracle import (
     every_sequence,
     log_plackett_luce,
@@ -15,7 +16,9 @@ from topk_oracle import (
 
 from chainlab import topk
 from chainlab.topk import limits
+from chainlab.topk.integration import tabulate
 from chainlab.topk.integration.evaluator import build_evaluator
+from chainlab.topk.search import dominance
 from chainlab.topk.search.references import log_prs
 
 Scores = topk.Scores
@@ -81,3 +84,44 @@ def test_short_time_or_memory_keeps_the_best_set_true(monkeypatch):
     assert 0 < early.probability <= best.probability * (1 + 1e-9) < early.upper_bound
     monkeypatch.setattr(limits, "MAX_TABLE", 300_000)
     assert topk.best_set(scores, 10).members == best.members
+
+
+def test_a_best_set_too_unlikely_for_floats_is_still_the_best():
+    scores = Scores.uniform([0] * 3000 + [-1] * 3000, [1] * 3000 + [1.05] * 3000)
+    y = np.linspace(0, 1, 20_001)[1:-1]
+    narrow, wide = y, (y + 1) / 2.05  # the two kinds' F
+
+    def log_chance(j):
+        """Of a set with j wide scores, by summing over where its lowest score lies."""
+        logs = (200 - j) * np.log1p(-narrow) + j * np.log1p(-wide)
+        logs += (2800 + j) * np.log(narrow) + (3000 - j) * np.log(wide)
+        hazard = (200 - j) / (1 - y) + j / (1.05 - y)
+        return special.logsumexp(logs, b=hazard * (y[1] - y[0]))
+
+    best = topk.best_set(scores, 200)
+    assert best.optimal and min(best.members) >= 3000
+    assert best.log_probability == pytest.approx(max(map(log_chance, range(201))), abs=1e-5)
+
+
+def test_objects_that_there_is_no_time_to_tabulate_forbid_a_proof(monkeypatch):
+    monkeypatch.setattr(dominance, "_SECONDS_AN_ENTRY", 1.0)
+    half = np.linspace(0.5, 1, 60)
+    scores = Scores.uniform(-half, half)
+    for found in (topk.best_set(scores, 3), topk.solve(scores, 3)):
+        assert (found.optimal, found.upper_bound) == (False, 1)
+    assert found.probability == pytest.approx(topk.probability(scores, found.sequence))
+
+
+def test_a_crowd_is_not_tabulated_object_by_object(monkeypatch):
+    """What let `best_set` overrun its time limit: 20,000 scores times 6,000 points."""
+    entries, summed = [], tabulate._summed
+
+    def counted(scores, objects, points):
+        entries.append(len(objects) * len(points))
+        return summed(scores, objects, points)
+
+    monkeypatch.setattr(tabulate, "_summed", counted)
+    rng = np.random.default_rng(0)
+    scores = Scores.normal(rng.normal(0, 0.01, 20_000), rng.uniform(0.99, 1.01, 20_000))
+    assert not topk.best_set(scores, 200, time_limit=0).optimal
+    assert sum(entries) < 10_000_000

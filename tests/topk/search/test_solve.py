@@ -194,3 +194,12 @@ def test_runners_up_reach_far_down_the_objects():
     found = topk.best_sequences(Scores.beta(weights, 1), 2, 400)
     assert [solution.log_probability for solution in found] == pytest.approx(expected, abs=1e-6)
     assert all(solution.optimal for solution in found)
+
+
+def test_two_hundred_of_a_million_do_not_underflow():
+    scores = Scores.uniform(np.zeros(10**6), 1)
+    expected = -math.log(math.perm(10**6, 200))
+    band = sequence_band(scores, 200, expected - 20)
+    contest = build_contest(scores, band, 200)
+    ((value, _),) = Search(contest, bounds.no_bounds(), 200, -math.inf).run(math.inf)
+    assert [value, good_sequence(contest, 200, 0)[0]] == pytest.approx([expected] * 2, abs=1e-5)

@@ -154,7 +154,7 @@ def _totals(scores: Scores, objects: np.ndarray, points: np.ndarray) -> np.ndarr
     """Objects whose log F is a polynomial across the points, to within rounding, are summed at a
     few points and interpolated. The others are tried again on each half of the points."""
     curved = (scores.laws.kind[objects] > UNIFORM).any()
-    few_points, few_entries = (100, 300_000) if curved else (2_000, 10_000_000)
+    few_points, few_entries = (50, 300_000) if curved else (2_000, 10_000_000)
     span = points[None, [0, -1]] if len(points) > few_points else np.zeros((1, 2, 3))
     if len(points) * len(objects) < few_entries or mesh.widths(span)[0] == 0:
         return _summed(scores, objects, points)

@@ -139,7 +139,7 @@ class Scores:
         """`k` as an int, if a top k of these objects can be asked for."""
         if isinstance(k, numbers.Integral) and int(k) > len(self):
             raise InputError(f"k is {k}, but there are only {len(self):,} objects. Lower k.")
-        return checks.whole("k", k, min(len(self), 1, limits.MAX_K))
+        return checks.whole("k", k, 1, min(len(self), limits.MAX_K))
 
     def labels(self, positions: Iterable[int]) -> tuple[Hashable, ...]:
         return tuple(self.ids[int(position)] for position in positions)

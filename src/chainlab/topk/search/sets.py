@@ -56,10 +56,7 @@ def best_set(scores: Scores, k: int, time_limit: float = 60) -> BestSet:
             subsets = _Subsets(contest, k)
             needed = LOG_LEAK + max(subsets.value, 4 * log_leak)
             now = time.monotonic()
-            if (
-                log_leak <= needed + TIE
-                or now + (now - start) * (needed / log_leak) ** 2 > deadline
-            ):
+            if log_leak <= needed + TIE or now + (now - start) * needed / log_leak > deadline:
                 break
             log_leak = needed - 1
         untried = subsets.search(deadline)

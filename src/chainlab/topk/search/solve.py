@@ -99,7 +99,9 @@ def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> li
         deep = log_leak <= value + LOG_LEAK
         optimal = deep and log_bound <= value + 2 * TIE and rank < settled
         bound = max(log_bound, found[min(rank, settled - 1)][0])
-        rough = (not deep and log_leak > _LOG_AMPLE) or value < found[0][0] + _LOG_FAINT
+        rough = (not deep and log_leak > max(_LOG_AMPLE, -40 - 4 * k)) or value < found[0][
+            0
+        ] + _LOG_FAINT
         if rough and (rank == 0 or time.monotonic() < deadline):
             value = log_probability(scores, sequence)
         bound = value if optimal else ceiling(max(bound, value), log_leak)
