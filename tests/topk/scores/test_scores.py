@@ -68,11 +68,11 @@ def test_a_certain_set_has_a_bound_of_one():
         (lambda: topk.probability(HOTELS, []), "length of the sequence"),
         (lambda: topk.probability(Scores.known([1, 2]), [-1]), 'no object "-1"'),
         (lambda: topk.solve(HOTELS, 4), "k is 4, but there are only 3"),
-        (lambda: topk.best_set(HOTELS, 0), "k is 0"),
+        (lambda: topk.best_set(HOTELS, 0), "k must .* not 0"),
         (lambda: topk.rank_probabilities(HOTELS, 1.5), "k must be a whole number"),
         (lambda: topk.solve(Scores.known(range(1000)), 201), "from 1 to 200"),
         (lambda: topk.solve(HOTELS, 1, time_limit=np.nan), "time_limit"),
-        (lambda: topk.best_sequences(HOTELS, 1, 0), "m is 0"),
+        (lambda: topk.best_sequences(HOTELS, 1, 0), "m must .* not 0"),
         (lambda: topk.exhaustive(Scores.known(range(1000)), 5), "Use solve"),
     ],
 )
@@ -157,7 +157,7 @@ def test_uniform_and_known_pairs_are_compared_exactly():
 
 def test_uniform_scores_need_neither_pandas_nor_scipy_stats():
     code = (
-        "import sys; from chainlab import topk; from chainlab.topk import evaluator\n"
+        "import sys; from chainlab import topk\n"
         "topk.Scores.from_frame({'lower': [0, 1], 'upper': [2, 3]}); topk.solve\n"
         "sys.exit(len({'pandas', 'scipy.stats'} & set(sys.modules)))"
     )

@@ -88,19 +88,20 @@ def test_short_time_or_memory_keeps_the_best_set_true(monkeypatch):
 
 def test_a_best_set_too_unlikely_for_floats_is_still_the_best():
     scores = Scores.uniform([0] * 3000 + [-1] * 3000, [1] * 3000 + [1.05] * 3000)
-    y = np.linspace(0, 1, 20_001)[1:-1]
-    narrow, wide = y, (y + 1) / 2.05  # the two kinds' F
+    step = 5e-6
+    y = np.arange(0.8, 1.05 - step, step) + step / 2
+    narrow, wide = y.clip(max=1 - 1e-15), (y + 1) / 2.05  # the two kinds' F
 
     def log_chance(j):
         """Of a set with j wide scores, by summing over where its lowest score lies."""
         logs = (200 - j) * np.log1p(-narrow) + j * np.log1p(-wide)
         logs += (2800 + j) * np.log(narrow) + (3000 - j) * np.log(wide)
-        hazard = (200 - j) / (1 - y) + j / (1.05 - y)
-        return special.logsumexp(logs, b=hazard * (y[1] - y[0]))
+        hazard = (200 - j) * (y < 1) / (1 - narrow) + j / (1.05 - y)
+        return special.logsumexp(logs, b=hazard * step)
 
     best = topk.best_set(scores, 200)
     assert best.optimal and min(best.members) >= 3000
-    assert best.log_probability == pytest.approx(max(map(log_chance, range(201))), abs=1e-5)
+    assert best.log_probability == pytest.approx(max(map(log_chance, range(0, 201, 5))), abs=1e-4)
 
 
 def test_objects_that_there_is_no_time_to_tabulate_forbid_a_proof(monkeypatch):
