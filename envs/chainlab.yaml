@@ -14,11 +14,13 @@ dependencies:
   - optax=0.2
   - pandas=3
   - platformdirs
-  - pooch=1.9
   - pyarrow>=21
   - pydantic=2
   - python-calamine=0.6
+  - requests=2
+  - rich>=14
   - scipy=1.17
   - seaborn-base=0.13
   - tabulate=0.10
+  - urllib3>=2.2
   - xopen=2

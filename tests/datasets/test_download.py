@@ -1,7 +1,10 @@
+import gzip
 import hashlib
 import io
 import json
+import os
 import shutil
+import socket
 import tarfile
 import zipfile
 from pathlib import Path
@@ -11,11 +14,19 @@ from driver import Project
 from loopback import serving
 
 from chainlab.data import store
+from chainlab.datasets import download, transfer
 from chainlab.datasets.download import fetch
 from chainlab.errors import InputError
 
 TEXT = b"a b c a\nb c a\n" * 50
 SHA256 = hashlib.sha256(TEXT).hexdigest()
+PACKED = gzip.compress(TEXT, mtime=0)
+PAGE = b"\xef\xbb\xbf\n<!DOCTYPE html>\n<title>Sign in</title>"
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(download, "PAUSES", [0] * len(download.PAUSES))
 
 
 def tarred(name, link=None):
@@ -25,7 +36,7 @@ def tarred(name, link=None):
         if link:
             member.type, member.linkname = tarfile.SYMTYPE, link
         else:
-            member.size = len(TEXT)
+            member.size, member.mode = len(TEXT), 0o600
         tar.addfile(member, io.BytesIO(TEXT))
     return buffer.getvalue()
 
@@ -61,16 +72,122 @@ def test_an_archive_is_unpacked_and_its_member_checked(tmp_path, name, pack):
             fetch(f"{server.url}/{name}", tmp_path, "md5:00", "set/t.txt")
 
 
-def test_a_connection_cut_once_is_tried_again(tmp_path):
-    with serving({"t.txt": TEXT}, cuts=1) as server:
+@pytest.mark.parametrize("headers", [{}, {"ETag": None}])
+def test_a_transfer_resumes_however_often_it_is_cut(tmp_path, headers):
+    with serving({"t.txt": TEXT}, cuts=99, headers=headers) as server:
+        assert fetch(f"{server.url}/t.txt", tmp_path)["sha256"] == SHA256
+    assert (len(server.requests), server.sent) == (14, len(TEXT))
+    assert files_in(tmp_path) == ["t.txt"]
+
+
+@pytest.mark.parametrize(
+    "later", [TEXT, TEXT.upper(), TEXT * 2, b"a b"], ids=["same", "edited", "longer", "shorter"]
+)
+def test_a_later_run_resumes_only_the_same_version(tmp_path, later):
+    with serving({"t.txt": TEXT}, cuts=99, ranges=False) as server:
+        with pytest.raises(InputError, match="was cut"):
+            fetch(f"{server.url}/t.txt", tmp_path)
+        assert not (tmp_path / "t.txt").exists()
+        server.files["t.txt"], server.cuts, server.ranges, server.sent = later, 0, True, 0
+        assert Path(fetch(f"{server.url}/t.txt", tmp_path)["path"]).read_bytes() == later
+    assert later != TEXT or server.sent == len(TEXT) - 50
+
+
+@pytest.mark.parametrize("trouble", [{"cuts": 3, "ranges": False}, {"errors": [503, 429, 500]}])
+def test_passing_trouble_is_outlasted(tmp_path, trouble):
+    with serving({"t.txt": TEXT}, **trouble) as server:
         assert fetch(f"{server.url}/t.txt", tmp_path)["sha256"] == SHA256
 
 
-@pytest.mark.parametrize(("name", "cause"), [("t.txt", "was cut"), ("absent.txt", "404")])
-def test_a_failed_transfer_leaves_no_file(tmp_path, name, cause):
-    with serving({"t.txt": TEXT}, cuts=9) as server, pytest.raises(InputError, match=cause):
-        fetch(f"{server.url}/{name}", tmp_path)
+@pytest.mark.parametrize(
+    ("name", "content"), [("t.txt", TEXT), ("t.txt.gz", PACKED)], ids=["txt", "gz"]
+)
+def test_compression_in_transit_is_undone_but_a_files_own_is_not(tmp_path, name, content):
+    encoded = {"Content-Encoding": "gzip"}
+    with serving({name: PACKED}, cuts=1, cut_after=30, headers=encoded) as server:
+        assert Path(fetch(f"{server.url}/{name}", tmp_path)["path"]).read_bytes() == content
+
+
+def test_addresses_are_tried_in_order_until_one_gives_the_data(tmp_path):
+    files = {"page": PAGE, "other": TEXT * 2, "right": TEXT, "spare": TEXT}
+    names = ["t.txt?download=1", *files]
+    with serving(files) as server:
+        receipt = fetch([f"{server.url}/{name}" for name in names], tmp_path, f"sha256:{SHA256}")
+    assert server.requests == [f"/{name}" for name in names[:4]]
+    assert (receipt["url"], receipt["sha256"]) == (f"{server.url}/right", SHA256)
+    assert files_in(tmp_path) == ["t.txt"]
+
+
+def test_a_failure_names_each_address_with_its_cause(tmp_path):
+    with serving({"page": PAGE}) as server, pytest.raises(InputError) as refusal:
+        fetch([f"{server.url}/absent", f"{server.url}/page"], tmp_path)
+    assert f"{server.url}/absent: the server answered 404" in str(refusal.value)
+    assert f"{server.url}/page: it is a web page" in str(refusal.value)
+    assert len(server.requests) == 2
+
+
+def test_a_server_that_never_answers_is_given_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(transfer, "SECONDS_OF_SILENCE", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/t.txt"
+        with pytest.raises(InputError, match="cannot be reached"):
+            fetch(url, tmp_path)
+
+
+@pytest.mark.parametrize("checksum", [None, f"sha256:{SHA256}"], ids=["bare", "checksum"])
+@pytest.mark.parametrize(
+    ("name", "body", "headers"),
+    [
+        ("t.txt", PAGE, {}),
+        ("t.txt", b"Please <br/>sign in", {"Content-Type": "text/html"}),
+        ("t.txt", b"", {}),
+        ("t.zip", PAGE, {}),
+        ("t.txt.gz", b"Too many requests", {}),
+        ("t.txt.gz", PACKED[:-9], {"Content-Length": None}),
+    ],
+    ids=["page", "fragment", "empty", "page for zip", "text for gz", "cut unseen"],
+)
+def test_what_is_not_the_data_is_not_kept(tmp_path, name, body, headers, checksum):
+    with serving({name: body}, headers=headers) as server, pytest.raises(InputError):
+        fetch(f"{server.url}/{name}", tmp_path, checksum)
     assert files_in(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "media_type"), [(b"<s> a b\n", "text/html"), (b"a <html> b\n", "text/plain")]
+)
+def test_data_may_look_a_little_like_markup(tmp_path, body, media_type):
+    with serving({"t.txt": body}, headers={"Content-Type": media_type}) as server:
+        assert Path(fetch(f"{server.url}/t.txt", tmp_path)["path"]).read_bytes() == body
+
+
+def test_a_file_placed_by_hand_is_checked_but_never_deleted(tmp_path):
+    (tmp_path / "t.txt").write_bytes(PAGE)
+    with serving({"t.txt": TEXT}) as server, pytest.raises(InputError, match="web page"):
+        fetch(f"{server.url}/t.txt", tmp_path)
+    assert (tmp_path / "t.txt").read_bytes() == PAGE
+
+
+@pytest.mark.parametrize("umask", [0o002, 0o077])
+def test_files_follow_the_umask(tmp_path, umask):
+    before = os.umask(umask)
+    try:
+        with serving({"t.tar.gz": tarred("set/t.txt")}) as server:
+            fetch(f"{server.url}/t.tar.gz", tmp_path)
+    finally:
+        os.umask(before)
+    assert len(files_in(tmp_path)) == 2
+    for path in tmp_path.rglob("*"):
+        assert path.stat().st_mode & 0o777 == (0o777 if path.is_dir() else 0o666) & ~umask
+
+
+def test_progress_goes_to_the_given_stream_only(tmp_path, capfd):
+    stream = io.StringIO()
+    with serving({"t.txt": TEXT}, errors=[503]) as server:
+        fetch(f"{server.url}/t.txt", tmp_path / "shown", progress=stream)
+        fetch(f"{server.url}/t.txt", tmp_path / "quiet")
+    assert "503" in stream.getvalue() and "700/700 bytes" in stream.getvalue()
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_wrong_checksum_is_refused_every_time(tmp_path):
@@ -86,28 +203,29 @@ def test_a_wrong_checksum_is_refused_every_time(tmp_path):
         ("t.tar.gz", tarred("../../out.txt")),
         ("t.tar.gz", tarred("link", link="../../out.txt")),
         ("t.tar.gz", tarred("t.txt")[:60]),
+        ("t.tar.gz", tarred("t.txt")[:-8] + bytes(8)),
         ("t.zip", zipped("../../out.txt")),
-        ("t.zip", b"<html>Moved</html>"),
+        ("t.zip", b"Moved"),
     ],
-    ids=["tar path", "tar link", "short tar", "zip path", "no zip"],
+    ids=["tar path", "tar link", "short tar", "wrong crc", "zip path", "no zip"],
 )
 def test_an_unsound_archive_is_refused(tmp_path, name, body):
     with serving({name: body}) as server, pytest.raises(InputError, match="cannot be unpacked"):
         fetch(f"{server.url}/{name}", tmp_path / "downloads")
-    assert files_in(tmp_path) == [name]
+    assert files_in(tmp_path) == []
 
 
 def test_the_workflow_prints_terms_and_takes_a_file_placed_by_hand(tmp_path):
+    project = Project(tmp_path)
     with serving({}) as server:
         url = f"{server.url}/trails.txt"
-    project = Project(tmp_path)
-    entry = {"format": "trails", "url": url, "terms": "For research only."}
-    project.configure(
-        {"studies": ["lamp"], "datasets": {"far": entry}, "lamp": {"datasets": ["far"]}}
-    )
-    output = project.run("download", succeeds=False)
+        entry = {"format": "trails", "url": url, "terms": "For research only."}
+        project.configure(
+            {"studies": ["lamp"], "datasets": {"far": entry}, "lamp": {"datasets": ["far"]}}
+        )
+        output = project.run("download", succeeds=False)
     assert "For research only." in output
-    assert f"{url}: the server cannot be reached" in output
+    assert f"{url}: the server answered 404" in output
     place = Path(output.partition("save it as ")[2].partition(" and run again")[0])
     place.write_bytes(TEXT)
     project.run("results/data/trails/far.parquet")
