@@ -1,8 +1,9 @@
 # Slurm. Account, partition and QoS go on the command line or in a second profile: docs/clusters.md.
-executor: slurm
-slurm-status-command: squeue # with sacct, a cancelled job hangs Snakemake
-slurm-init-seconds-before-status-checks: 5
-slurm-logdir: results/logs/cluster
+executor: cluster-generic
+cluster-generic-submit-cmd: chainlab-submit --scheduler slurm
+cluster-generic-status-cmd: chainlab-status
+cluster-generic-cancel-cmd: chainlab-cancel
+seconds-between-status-checks: 5 # these read files; the scheduler is asked less often
 jobs: 50 # in the queue at once
 cores: 1 # a batch runs its jobs one after another on one core
 local-cores: 2 # for downloads, tables and figures, which stay on the submitting host
