@@ -29,7 +29,7 @@ def files():
         (["topk", HOTELS, "-k", 11], "11"),
         (["topk", HOTELS, "--columns", "Hotel"], "ROLE=NAME"),
         (["topk", HOTELS, "--columns", "lowr=x"], 'Did you mean "lower"'),
-        (["topk", HOTELS, "--separator", "::"], "one character"),
+        (["topk", HOTELS, "--separator", "comma"], "one character"),
         (["topk", HOTELS, "--encoding", "ansi-ish"], "not an encoding"),
         (["topk", HOTELS, "--prior", 0], "prior must be"),
         (["topk", HOTELS, "--steps", 5], "--steps has no effect"),

@@ -22,7 +22,7 @@ def test_every_format_has_readers_that_take_a_path_and_then_named_options():
         for name in kinds.values():
             path, *options = inspect.signature(pkgutil.resolve_name(name)).parameters.values()
             assert path.name == "path"
-            assert all(option.kind is option.KEYWORD_ONLY for option in options)
+            assert all(option.kind >= option.KEYWORD_ONLY for option in options)
 
 
 @pytest.fixture

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from chainlab.data.graph import Graph
     from chainlab.data.trails import Trails
 
-Data = TypeVar("Data")
+Data = TypeVar("Data", "pd.DataFrame", "Trails", "Graph")
+Result = TypeVar("Result")
 Command = Callable[..., None]
 
 _DESCRIPTION = "chainlab.description"
@@ -47,6 +48,9 @@ _FILE: dict[str, object] = {
         Literal[".", ","] | None, option("The decimal mark, where the file leaves it in doubt.")
     ],
     "encoding": _text("Such as cp1252 or utf-16.", "NAME", show_default="utf-8"),
+    "no_header": _flag("--no-header", "The first row is data; --columns go by position, from 1."),
+    "skip_rows": Annotated[int | None, option("Rows to skip at the top.", min=0)],
+    "sheet": _text("The sheet of a workbook that has several.", "NAME"),
 }
 _EVENTS: dict[str, object] = {
     "layout": Annotated[
@@ -55,11 +59,27 @@ _EVENTS: dict[str, object] = {
     ],
     "gap": _text("A longer pause, such as 30min, starts a new trail.", "TIME"),
     "drop_repeats": _flag("--drop-repeats", "Keep only the first of a run of one item."),
-    "time_format": _text("Such as %d/%m/%Y %H:%M, or s, ms, us or ns since 1970.", "FORMAT"),
+    "time_format": _text("Such as %d/%m/%Y %H:%M, excel, or s, ms, us or ns since 1970.", "FORMAT"),
+    "file_order": _flag("--file-order", "The rows are in order, whatever their times say."),
+    "item_separator": _text("Between the items of a column of whole trails.", "MARK"),
+    "leading_id": _flag("--leading-id", "Each line starts with its trail's id."),
+    "trailing_count": _flag("--trailing-count", "Each line ends in how often its trail occurred."),
+    "comment": _text("Skip the lines of trails that start with this.", "MARK"),
+    "ignore": _text("Items to leave out, with spaces between them.", "ITEMS"),
 }
-_EDGES: dict[str, object] = {}
+_EDGES: dict[str, object] = {
+    "undirected": _flag("--undirected", "Every edge runs both ways."),
+    "visits_encoding": _text("The encoding of VISITS, if it is another.", "NAME"),
+    "visits_sheet": _text("The sheet of VISITS.", "NAME"),
+}
 
 SCORES = {
+    "level": Annotated[
+        float | None,
+        option("lower and upper are a confidence interval, such as 0.95; 1 for hard bounds."),
+    ],
+    "draws": _flag("--draws", "Each row is a joint draw, and each column an object."),
+    "skip_missing": _flag("--skip-missing", "Leave out the rows that lack a score."),
     "prior": Annotated[
         float | None, option("Imagined votes for each outcome or star.", show_default="1")
     ],
@@ -100,7 +120,7 @@ def scores(ctx: typer.Context, path: Path) -> "pd.DataFrame":
     from chainlab.datasets import read_scores
 
     frame = _read(ctx, read_scores, path, _settings(ctx, SCORES))
-    if "a" not in frame:
+    if "a" not in frame or frame.attrs.get("draws"):
         options.refuse_unused(ctx, ("prior",), "without votes or stars")
     return frame
 
@@ -127,17 +147,24 @@ def histories(ctx: typer.Context, path: Path, **defaults: object) -> "Trails":
 def graph(ctx: typer.Context, path: Path, visits: Path | None) -> "Graph":
     """The graph, for a command that takes `GRAPH`."""
     from chainlab.datasets import read_clicks, read_graph
-    from chainlab.datasets.readers.table import find_header
+    from chainlab.datasets.readers.graphs import kind_of_table
 
     settings = _settings(ctx, GRAPH)
-    if visits:
-        options.refuse_unused(ctx, tuple(_EVENTS), "on a table of edges")
-        return _read(ctx, read_graph, path, settings | {"visits": visits})
-    encoding = settings.get("encoding", "utf-8")
-    header = find_header(path, ["source", "target"], settings.get("separator"), encoding)
-    if "source" in settings.get("columns", ()) or (header.has("source") and header.has("target")):
+    kind = "edges" if visits else _explained(ctx, kind_of_table, path, settings)
+    if kind == "edges" and not visits:
         raise InputError(f"{path} lists edges, so a second file must give the VISITS.")
-    return _read(ctx, read_clicks, path, settings)
+    if not visits:
+        options.refuse_unused(ctx, tuple(_EDGES), "without VISITS")
+    if kind is None:
+        try:
+            return _read(ctx, read_clicks, path, settings)
+        except InputError as error:
+            edges = (
+                " If each row is an edge, give the VISITS too, and source and target as columns."
+            )
+            raise InputError(f"{error}{edges * ('item=' in str(error))}") from None
+    options.refuse_unused(ctx, tuple(_EVENTS), f"on a table of {kind}")
+    return _read(ctx, read_graph, path, settings | {"visits": visits})
 
 
 def _settings(ctx: typer.Context, names: Mapping[str, object] | list[str]) -> dict[str, Any]:
@@ -160,16 +187,23 @@ def _role_and_name(pair: str) -> tuple[str, str]:
 def _read(
     ctx: typer.Context, reader: Callable[..., Data], path: Path, settings: Mapping[str, object]
 ) -> Data:
-    """Run a reader and note what it read. Its errors name settings as this command spells them."""
+    """Run a reader, and note what it read."""
     from chainlab.datasets.description import description_of
 
+    data = _explained(ctx, reader, path, settings)
+    ctx.meta[_DESCRIPTION] = description_of(data)
+    return data
+
+
+def _explained(
+    ctx: typer.Context, reader: Callable[..., Result], path: Path, settings: Mapping[str, object]
+) -> Result:
+    """Run a reader, whose errors then name the settings as this command spells them."""
     try:
         with working(f"Reading {path}"):
-            data = reader(path, **settings)
+            return reader(path, **settings)
     except InputError as error:
         message = str(error)
         for name in ctx.params:
             message = message.replace(f"`{name}`", f"--{name.replace('_', '-')}")
         raise InputError(message) from None
-    ctx.meta[_DESCRIPTION] = description_of(data)
-    return data

@@ -57,7 +57,7 @@ def _bytes(value: object) -> NDArray[np.uint8]:
 
 def _parquet(table: "pd.DataFrame") -> bytes:
     bare = table.copy(deep=False)
-    bare.attrs = {}  # pandas would store the reader's description.
+    bare.attrs = {"draws": True} if table.attrs.get("draws") else {}  # not the description
     return bare.to_parquet(index=False)
 
 
@@ -67,11 +67,17 @@ def load_scores(path: str | os.PathLike[str]) -> "pd.DataFrame":
     return pd.read_parquet(path)
 
 
-def load_score_columns(path: str | os.PathLike[str]) -> dict[str, list[Any]]:
-    """The scores as lists, with None in empty cells, for jobs too short to import pandas."""
+def load_score_columns(path: str | os.PathLike[str]) -> "dict[str, list[Any]] | pd.DataFrame":
+    """The scores as lists, with None in empty cells, for jobs too short to import pandas.
+
+    Joint draws come as their frame, whose `attrs` mark them.
+    """
     from pyarrow.parquet import ParquetFile
 
-    return ParquetFile(path).read(use_threads=False).to_pydict()
+    file = ParquetFile(path)
+    if b"PANDAS_ATTRS" in (file.schema_arrow.metadata or {}):
+        return load_scores(path)
+    return file.read(use_threads=False).to_pydict()
 
 
 def load_trails(path: str | os.PathLike[str]) -> Trails:

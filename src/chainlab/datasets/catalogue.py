@@ -11,7 +11,7 @@ import inspect
 import pkgutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args, get_type_hints
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -113,6 +113,11 @@ def _schema(*functions: str) -> type[Section]:
         if source.name == "rng":
             fields["seed"] = (int, 0)
         for option in options:
+            if option.kind is option.VAR_KEYWORD:  # **options: Unpack[a TypedDict]
+                (shared,) = get_args(option.annotation)
+                hints = get_type_hints(shared, include_extras=True)
+                fields |= {name: (hint, None) for name, hint in hints.items()}
+                continue
             default = ... if option.default is option.empty else option.default
             fields[option.name] = (option.annotation, default)
     return create_model("Options", __base__=Section, **fields)

@@ -1,15 +1,18 @@
 """A log of events on its way to `Trails`: put in order, cut, thinned and split."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
 
-from chainlab.data.trails import END, TRAIN, Trails
+from chainlab.data.trails import END, TRAIN, Label, Trails
+from chainlab.errors import InputError
 
 MAX_FOLDS = 100
+MAX_REPEATED = 100_000_000
 
 Folds = Annotated[int, Field(ge=1, le=MAX_FOLDS)]
 MinCount = Annotated[int, Field(ge=1)]
@@ -19,15 +22,19 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Events:
-    """Event `i` is `labels[codes[i]]` at `times[i]`, and begins a trail if `starts[i]`."""
+    """Event `i` is `labels[codes[i]]` at `times[i]`, and begins a trail if `starts[i]`.
+
+    `ids` has an id for each trail, if the source names them.
+    """
 
     codes: np.ndarray
-    labels: list[Any]
+    labels: list[Label]
     starts: np.ndarray
     times: np.ndarray | None = None
+    ids: np.ndarray | None = None
 
     @classmethod
-    def from_sequences(cls, sequences: Iterable[Sequence[Any]]) -> Self:
+    def from_sequences(cls, sequences: Iterable[Sequence[Label]]) -> Self:
         trails = Trails.from_sequences(sequences)
         return cls.from_log(
             np.repeat(np.arange(len(trails)), trails.lengths), trails.codes, trails.labels
@@ -38,7 +45,7 @@ class Events:
         cls,
         trail: np.ndarray,
         codes: np.ndarray,
-        labels: list[Any],
+        labels: list[Label],
         times: np.ndarray | None = None,
     ) -> Self:
         """Gather the events by `trail`, a code. With `times`, trails and events go by time.
@@ -61,25 +68,59 @@ class Events:
         order = order[np.argsort(rank[trail[order]], kind="stable")]
         return cls(codes[order], labels, _changes(trail[order]), times[order])
 
-    def cut(self, gap: Any) -> Self:
+    @property
+    def offsets(self) -> np.ndarray:
+        """Where each trail starts, and where the last one stops."""
+        return _offsets(self.starts)
+
+    def cut(self, gap: float | np.timedelta64) -> Self:
         """Start a new trail after every pause longer than `gap`."""
         assert self.times is not None
         pauses = np.append(False, np.diff(self.times) > gap)
-        return dataclasses.replace(self, starts=self.starts | pauses)
+        starts = self.starts | pauses
+        ids = None if self.ids is None else self.ids[(np.cumsum(self.starts) - 1)[starts]]
+        return dataclasses.replace(self, starts=starts, ids=ids)
+
+    def only(self, keep: np.ndarray) -> Self:
+        """The marked events, and the labels that they use."""
+        trail, codes = (np.cumsum(self.starts) - 1)[keep], self.codes[keep]
+        used, starts = np.bincount(codes, minlength=len(self.labels)) > 0, _changes(trail)
+        return type(self)(
+            (np.cumsum(used, dtype=np.int32) - 1)[codes],
+            list(itertools.compress(self.labels, used)),
+            starts,
+            None if self.times is None else self.times[keep],
+            None if self.ids is None else self.ids[trail[starts]],
+        )
+
+    def repeated(self, counts: np.ndarray) -> Self:
+        """Each trail as many times as `counts` says. The events must have no times."""
+        offsets = self.offsets
+        if (total := np.diff(offsets) @ counts.astype(float)) > MAX_REPEATED:
+            raise InputError(
+                f"The counts make {total:,.0f} events, and the most is {MAX_REPEATED:,}. "
+                "Divide them by a common factor."
+            )
+        trail = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
+        lengths = np.diff(offsets)[trail]
+        index = np.repeat(offsets[trail] - np.cumsum(lengths) + lengths, lengths)
+        index += np.arange(len(index))
+        ids = None if self.ids is None else self.ids[trail]
+        return type(self)(self.codes[index], self.labels, self.starts[index], None, ids)
 
     def without_repeats(self) -> Self:
         """Keep the first of each run of one item."""
         keep = self.starts | _changes(self.codes)
         times = None if self.times is None else self.times[keep]
-        return type(self)(self.codes[keep], self.labels, self.starts[keep], times)
+        return type(self)(self.codes[keep], self.labels, self.starts[keep], times, self.ids)
 
     def with_ends(self) -> Self:
         """Add the item `END` to each trail, at the time of its last event."""
-        stops = _offsets(self.starts)[1:]
+        stops = self.offsets[1:]
         labels = list(dict.fromkeys([*self.labels, END]))
         codes = np.insert(self.codes, stops, labels.index(END))
         times = None if self.times is None else np.insert(self.times, stops, self.times[stops - 1])
-        return type(self)(codes, labels, np.insert(self.starts, stops, False), times)
+        return type(self)(codes, labels, np.insert(self.starts, stops, False), times, self.ids)
 
     def followed_by(self, other: Self) -> Self:
         """These trails and then the other's, without their times."""
@@ -94,7 +135,7 @@ class Events:
         if self.times is not None:
             at = int((1 - share) * (len(self.times) - 1)) + 1
             return self.times > np.partition(self.times, at - 1)[at - 1]
-        offsets = _offsets(self.starts)
+        offsets = self.offsets
         lengths = np.diff(offsets)
         first_held_out = offsets[1:] - np.rint(share * lengths)
         return np.arange(len(self.codes)) >= np.repeat(first_held_out, lengths)
@@ -110,7 +151,7 @@ class Events:
 
         An only trail gives that share of its items instead, with a step left on each side.
         """
-        offsets = _offsets(self.starts)
+        offsets = self.offsets
         held_out = np.full(len(offsets) - 1, TRAIN)
         # A trail of one item has nothing to predict, so it could leave a fold empty.
         dealt = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(offsets) > 1))

@@ -1,21 +1,20 @@
 """Numbers as people write them: decimal commas, grouped thousands, typographic minus signs."""
 
 import contextlib
-import re
+import dataclasses
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from chainlab.datasets.readers.table import Table
+from chainlab.datasets.readers.table import TOTAL, Table
 
-Decimal = Literal[".", ","]
+Numbers = dict[str, NDArray[np.float64]]
 
 _SPACING = " \u00a0\u202f\u2009'\u2019"
 _OTHER = {".": ",", ",": "."}
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|all)\W*", re.IGNORECASE)
 
 
 def _grammar(decimal: str) -> str:
@@ -23,19 +22,25 @@ def _grammar(decimal: str) -> str:
     return rf"^([-+\x{{2212}}]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?)?$"
 
 
-def numbers(
-    table: Table, roles: Sequence[str], decimal: str | None, *, counts: bool = False
-) -> dict[str, np.ndarray]:
+def numbers(table: Table, roles: Sequence[str], *, counts: bool = False) -> Numbers:
     """The roles' columns as finite floats, NaN where empty. All share one decimal mark.
 
     Without `decimal`, the mark is the one that every cell fits. If both fit, 1.234 is a fraction,
     unless the file has semicolons or the numbers are `counts`: then the user must say.
+    Numbers that are all in percent give shares.
     """
     if not roles:
         return {}
-    if table.separator is None:
-        decimal = "."  # Parquet's numbers were written out by Arrow, whatever the user's mark.
-    in_doubt = table.separator == ";" or (counts and table.separator != ",")
+    if any(table.cells[role][0].as_py().endswith("%") for role in roles):
+        for role in roles:
+            wrong = ~table.matches(role, r"^$|\d\s*.?%$")
+            table.check(wrong, role, "but other numbers are in percent. Write all or none so.")
+        bare = {role: pc.utf8_rtrim(table.cells[role], "%" + _SPACING) for role in roles}
+        shares = numbers(dataclasses.replace(table, cells=bare), roles)
+        return {role: values / 100 for role, values in shares.items()}
+    separator = table.grid.separator
+    decimal = "." if table.grid.form.startswith("JSON") else table.decimal
+    in_doubt = separator == ";" or (counts and separator not in (",", None))
     columns = None
     if decimal == "." or not (decimal or in_doubt):
         with contextlib.suppress(pa.ArrowInvalid):
@@ -49,7 +54,7 @@ def numbers(
     return columns
 
 
-def check_amounts(table: Table, columns: dict[str, np.ndarray], filled: bool = True) -> None:
+def check_amounts(table: Table, columns: Numbers, filled: bool = True) -> None:
     """Refuse a negative number and, if the columns must be `filled`, an empty cell."""
     for role, values in columns.items():
         table.check(values < 0, role, "but cannot be negative.")
@@ -57,16 +62,16 @@ def check_amounts(table: Table, columns: dict[str, np.ndarray], filled: bool = T
             table.check(np.isnan(values), role, "but needs a number. Write 0 for none.")
 
 
-def check_no_total(table: Table, role: str, columns: dict[str, np.ndarray]) -> None:
+def check_no_total(table: Table, role: str, columns: Numbers) -> None:
     """Refuse a spreadsheet's row of totals, which would pass for the largest entry of all."""
     for index in (len(table.rows) - 1, 0):
-        if len(table.rows) > 1 and _TOTAL.fullmatch(table.cells[role][index].as_py()):
+        if len(table.rows) > 1 and TOTAL.fullmatch(table.cells[role][index].as_py()):
             for values in columns.values():
                 if values[index] and np.isclose(2 * values[index], np.nansum(values), 1e-3, 0):
                     table.refuse(index, "this row is the total of the others. Remove it.")
 
 
-def _floats(cells: pa.ChunkedArray) -> np.ndarray:
+def _floats(cells: pa.ChunkedArray) -> NDArray[np.float64]:
     return pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64()).to_numpy()
 
 
@@ -76,11 +81,8 @@ def _plain(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
 
 
 def _decimal_mark(table: Table, roles: Sequence[str], decimal: str | None, in_doubt: bool) -> str:
-    def matches(role: str, pattern: str) -> np.ndarray:
-        return pc.match_substring_regex(table.cells[role], pattern).to_numpy()
-
     marks = [decimal] if decimal else [".", ","]
-    fits = {mark: {role: matches(role, _grammar(mark)) for role in roles} for mark in marks}
+    fits = {mark: {role: table.matches(role, _grammar(mark)) for role in roles} for mark in marks}
     cause = f'with the decimal mark "{decimal}"' if decimal else "in plain digits, with no unit"
     for role in roles:
         wrong = ~np.any([fits[mark][role] for mark in marks], axis=0)
@@ -90,9 +92,10 @@ def _decimal_mark(table: Table, roles: Sequence[str], decimal: str | None, in_do
     for role in roles:
         wrong = ~fits[mark][role]
         table.check(wrong, role, f'but other numbers have the decimal mark "{mark}". Use one mark.')
-        if not decimal and not any(misfits.values()):
+        # A workbook's or a frame's own numbers were written out with a point.
+        if not decimal and not (table.grid.separator and any(misfits.values())):
             table.check(
-                matches(role, "[.,]" if in_doubt else ","),
+                table.matches(role, "[.,]" if in_doubt else ","),
                 role,
                 'which may be a fraction or thousands. Set `decimal` to "." or ",".',
             )

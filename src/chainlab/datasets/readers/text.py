@@ -4,36 +4,25 @@ import contextlib
 import csv
 import io
 import itertools
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import AfterValidator
 from xopen import xopen
 
+from chainlab.datasets.readers.options import SPACES, known_encoding
 from chainlab.errors import InputError
 
-SPACES = " "
-"""The separator that stands for any run of spaces and tabs. It knows no quoting."""
-
 BLOCK_SIZE = 1 << 22
+CELLS = pa.list_(pa.string())
+HEAD_ROWS = 100
+_HEAD_SIZE = 1 << 16
+_LONGEST_HEAD_LINE = 1 << 20
 _QUOTED_ROWS = 1 << 12
-_HEAD_ROWS, _HEAD_SIZE = 100, 1 << 16
-_CELLS = pa.list_(pa.string())
-
-
-def _known(encoding: str) -> str:
-    try:
-        io.TextIOWrapper(io.BytesIO(), encoding)
-    except LookupError:
-        raise InputError(f'"{encoding}" is not an encoding. Try utf-8, cp1252 or utf-16.') from None
-    return encoding
-
-
-Encoding = Annotated[str, AfterValidator(_known)]
 
 
 def blocks(path: Path, encoding: str | None, size: int | None = None) -> Iterator[Any]:
@@ -43,23 +32,36 @@ def blocks(path: Path, encoding: str | None, size: int | None = None) -> Iterato
         raise InputError(f"{path} {cause}.")
     try:
         with _open(path) as raw:
-            file = raw if encoding is None else io.TextIOWrapper(raw, _known(encoding))
+            file = raw if encoding is None else io.TextIOWrapper(raw, known_encoding(encoding))
             while block := file.read(size or BLOCK_SIZE):
                 yield block + file.readline()
     except (InputError, MemoryError):
         raise
     except UnicodeDecodeError as error:
         near = ascii(error.object[max(0, error.start - 15) : error.end + 15])[1:]
-        raise InputError(
-            f"{path} is not {encoding} text, near {near}. Save it as UTF-8, or name its "
-            "`encoding`, such as cp1252 or utf-16."
-        ) from None
+        raise _undecodable(path, encoding, f"near {near}") from None
+    except UnicodeError:  # UTF-16 without a byte-order mark
+        raise _undecodable(path, encoding, "having no byte-order mark") from None
     except Exception as error:  # The decompressors' errors have no other common base.
         raise InputError(f"{path} cannot be read: {error}") from None
 
 
+def _undecodable(path: Path, encoding: str | None, evidence: str) -> InputError:
+    with _open(path) as file:
+        start = file.read(200)
+    likely = "cp1252" if encoding == "utf-8" else "utf-8"
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        likely = "utf-16"
+    elif b"\0" in start:
+        likely = "utf-16-be" if start.startswith(b"\0") else "utf-16-le"
+    return InputError(
+        f"{path} is not {encoding} text, {evidence}. Set `encoding` to {likely} or whatever else "
+        "it was saved in, or save it as UTF-8."
+    )
+
+
 @contextlib.contextmanager
-def _open(path: Path) -> Iterator[Any]:
+def _open(path: Path) -> Iterator[IO[bytes]]:
     if not begins_with(path, b"PK\x03\x04"):
         with xopen(path, "rb", threads=0) as file:
             yield file
@@ -67,10 +69,7 @@ def _open(path: Path) -> Iterator[Any]:
     with zipfile.ZipFile(path) as archive:
         names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
         if len(names) != 1:
-            raise InputError(
-                f"{path} is a workbook or an archive of {len(names)} files. "
-                "Save or unpack the table as CSV."
-            )
+            raise InputError(f"{path} is an archive of {len(names)} files. Unpack the one to read.")
         with archive.open(names[0]) as file:
             yield file
 
@@ -80,27 +79,28 @@ def begins_with(path: Path, signature: bytes) -> bool:
         return file.read(len(signature)) == signature
 
 
-def is_parquet(path: Path) -> bool:
-    return next(blocks(path, None, size=8), b"").startswith(b"PAR1\x15")
+def texts(path: Path, encoding: str, skip_lines: int, size: int | None = None) -> Iterator[str]:
+    """The blocks of text after the first `skip_lines` lines."""
+    for text in blocks(path, encoding, size):
+        *skipped, rest = text.removeprefix("\ufeff").split("\n", skip_lines)
+        skip_lines -= len(skipped)
+        if rest and not skip_lines:
+            yield rest
 
 
-def head(path: Path, encoding: str) -> list[str]:
+def head(path: Path, encoding: str, skip_lines: int) -> list[str]:
     """The first lines, in which to look for a header and a separator."""
-    text = next(blocks(path, encoding, size=_HEAD_SIZE), "").removeprefix("\ufeff")
-    if not text:
-        raise InputError(f"{path} is empty.")
-    if "\0" in text:
-        raise InputError(
-            f"{path} is not {encoding} text: it has zero bytes. Save it as UTF-8, or name its "
-            "`encoding`, such as utf-16."
-        )
-    return [line[:_HEAD_SIZE] + "\n" for line in text.split("\n", _HEAD_ROWS)[:_HEAD_ROWS]]
+    first = itertools.islice(texts(path, encoding, skip_lines, _HEAD_SIZE), 2)
+    lines = list(itertools.islice(_lines(first), HEAD_ROWS))
+    if any("\0" in line for line in lines):
+        raise _undecodable(path, encoding, "having zero bytes")
+    return [line[:_LONGEST_HEAD_LINE] for line in lines]
 
 
 def head_rows(lines: list[str], separator: str) -> Iterator[tuple[list[str], int]]:
     """Each row of `lines`, read leniently, with the number of lines used up so far."""
-    if separator == SPACES:
-        yield from zip(map(str.split, lines), itertools.count(1))
+    if separator == SPACES or len(separator) > 1:
+        yield from zip((_cells(line, separator) for line in lines), itertools.count(1))
         return
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     with contextlib.suppress(csv.Error):
@@ -108,47 +108,67 @@ def head_rows(lines: list[str], separator: str) -> Iterator[tuple[list[str], int
             yield cells, reader.line_num
 
 
-def rows(
-    path: Path, separator: str, encoding: str, skip_lines: int = 0, first_row: int = 1
-) -> Iterator[pa.ListArray]:
+def split(lines: pa.Array, separator: str) -> pa.ListArray:
+    """The cells of each line, where a quotation mark has no meaning."""
+    if separator == SPACES:
+        return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
+    return pc.split_pattern(lines, separator)
+
+
+def rows(path: Path, separator: str, encoding: str, skip_lines: int) -> Iterator[pa.ListArray]:
     """Every row after the first `skip_lines` lines, blank ones too, as lists of cells."""
-    texts = _after(blocks(path, encoding), skip_lines)
-    for text in texts:
-        if separator != SPACES and '"' in text:
-            yield from _quoted_rows(itertools.chain([text], texts), separator, path, first_row)
-            return
-        lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").values
-        first_row += len(lines)
-        if separator == SPACES:
-            yield pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
+    remaining, row = texts(path, encoding, skip_lines), skip_lines + 1
+    for text in remaining:
+        if '"' not in text:
+            lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").values
+            row += len(lines)
+            yield split(lines, separator)
+        elif separator == SPACES or len(separator) > 1:
+            yield pa.array((_cells(line, separator) for line in _lines([text])), CELLS)
         else:
-            yield pc.split_pattern(lines, separator)
+            yield from _quoted_rows(itertools.chain([text], remaining), separator, path, row)
 
 
-def _after(texts: Iterable[str], skip_lines: int) -> Iterator[str]:
-    for text in texts:
-        *skipped, rest = text.removeprefix("\ufeff").split("\n", skip_lines)
-        skip_lines -= len(skipped)
-        if rest and not skip_lines:
-            yield rest
+def _lines(blocks: Iterable[str]) -> Iterator[str]:
+    return itertools.chain.from_iterable(map(io.StringIO, blocks))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """A line's cells. Quotation marks are text unless they enclose a whole cell."""
+    if '"' not in line:
+        return line.split() if separator == SPACES else line.rstrip("\n").split(separator)
+    if separator == SPACES:
+        found = re.findall(r'"(\S(?:[^"]|"")*+)"(?!\S)|(\S+)', line)
+    else:
+        cell = rf'(?: *"((?:[^"]|"")*+)" *|(.*?)){re.escape(separator)}'
+        found = re.findall(cell, line.rstrip("\n") + separator)
+    return [quoted.replace('""', '"') or bare for quoted, bare in found]
 
 
 def _quoted_rows(
-    texts: Iterable[str], separator: str, path: Path, first_row: int
+    blocks: Iterable[str], separator: str, path: Path, row: int
 ) -> Iterator[pa.ListArray]:
     # Arrow's own parser would let an unclosed quotation mark swallow the rows after it.
-    lines = itertools.chain.from_iterable(map(io.StringIO, texts))
+    lines, again = itertools.tee(_lines(blocks))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    batch: list[list[str]] = []
     while True:
-        batch: list[list[str]] = []
+        first_line, first = reader.line_num, len(batch)
         try:
-            batch.extend(itertools.islice(reader, _QUOTED_ROWS))
+            batch.extend(itertools.islice(reader, _QUOTED_ROWS - first))
         except csv.Error:
-            raise InputError(
-                f"{path}, row {first_row + len(batch)}: a quotation mark opens a cell but does "
-                'not close it. Write a mark that is part of the text twice: """Ace"" Hotel".'
-            ) from None
+            used = list(itertools.islice(again, reader.line_num - first_line))
+            whole = sum(1 + "".join(cells).count("\n") for cells in batch[first:])
+            if len(used) > whole + 1 or used[-1].count('"') % 2:
+                raise InputError(
+                    f"{path}, row {row + len(batch)}: a quotation mark opens a cell but does not "
+                    'close it. Write a mark that is part of the text twice: """Ace"" Hotel".'
+                ) from None
+            batch.append(_cells(used[-1], separator))  # such as "Blue"_(song)
+            continue
         if not batch:
             return
-        first_row += len(batch)
-        yield pa.array(batch, _CELLS)
+        list(itertools.islice(again, reader.line_num - first_line))
+        row += len(batch)
+        yield pa.array(batch, CELLS)
+        batch = []

@@ -1,0 +1,218 @@
+"""Finding a table's columns: by name in a header, or by position if it has none."""
+
+import collections
+import dataclasses
+import functools
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping
+
+from chainlab.datasets.description import some
+from chainlab.datasets.labels import tidy_text
+from chainlab.datasets.readers.options import SPACES, FileOptions, Source
+from chainlab.datasets.readers.sources import Grid, grids
+from chainlab.datasets.readers.table import Table, read_table
+from chainlab.errors import InputError, nearest
+
+COMMENT = re.compile(r"([#%]|//)+(\s|-*$)")
+_WIDEST_SEARCHED = 2000
+
+
+def key(name: str) -> str:
+    """A column's name, whatever its letter case, spaces and underscores, and less a leading #."""
+    return re.sub(r"^#+(?=.)|[\s_\ufeff]", "", unicodedata.normalize("NFC", name)).casefold()
+
+
+def column_names(roles: Collection[str], named: Mapping[str, str]) -> dict[str, str]:
+    """The column for each role: the user's, or else the one named after the role, if free."""
+    for role in named.keys() - set(roles):
+        raise InputError(f'columns: "{role}" is not a role here. {nearest(role, roles)}')
+    taken = {key(name) for name in named.values()}
+    return {role: role for role in roles if key(role) not in taken} | dict(named)
+
+
+@dataclasses.dataclass(frozen=True)
+class Header:
+    """A grid's columns. Its data begins after `start` rows; `present` is false if none is a header.
+
+    Columns are named by their header or by their position, from 1. A `place` counts from 0.
+    """
+
+    grid: Grid
+    options: FileOptions
+    names: list[str]
+    start: int
+    present: bool = True
+
+    @property
+    def where(self) -> str:
+        if self.grid.column:
+            return f"{self.grid.name} ({self.grid.form})".removesuffix(" (a frame)")
+        return f"{self.grid.name}, row {self.grid.skipped + self.start + (not self.present)}"
+
+    def place(self, name: str) -> int | None:
+        found = [i for i, own in enumerate(self.names) if own == name] or self._places[key(name)]
+        if len(found) > 1:
+            raise InputError(f'{self.grid.name}: two columns are called "{name}". Rename one.')
+        if not found and name.isdecimal() and 1 <= int(name) <= len(self.names):
+            return int(name) - 1
+        return found[0] if found else None
+
+    @functools.cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = collections.defaultdict(list)
+        for place, name in enumerate(self.names):
+            places[key(name)].append(place)
+        return places
+
+    def has(self, name: str) -> bool:
+        return bool(self._places[key(name)]) or self.place(name) is not None
+
+    def sample(self, place: int) -> list[str]:
+        """The first filled cells of a column."""
+        rows = filter(has_content, self.grid.head[self.start :])
+        return [row[place] for row in rows if place < len(row) and row[place]]
+
+    def unused(self, names: Iterable[str]) -> list[int]:
+        used = set(map(self.place, names))
+        return [place for place in range(len(self.names)) if place not in used]
+
+    def name_of(self, place: int) -> str:
+        """What a user can call a column."""
+        name = self.names[place]
+        return name if self.present and name and self.names.count(name) == 1 else str(place + 1)
+
+    def advise(self, **places: int) -> str:
+        """The settings that give these roles these columns."""
+        pairs = ",".join(f"{role}={self.name_of(place)}" for role, place in places.items())
+        pairs = pairs if re.fullmatch(r"[\w=,.:-]+", pairs) else f'"{pairs}"'
+        return "`no_header` and " * (not self.present) + f"`columns` to {pairs}"
+
+    def missing(self, role: str, name: str, **example: int) -> InputError:
+        """The error for a column that is not there. `example` gives likely places for the roles."""
+        if not self.present:
+            return InputError(
+                f"{self.where} is data ({some(self.grid.head[self.start], 4)}), so there is no "
+                f"header. Number the columns from 1: set {self.advise(**example or {role: 0})}, "
+                "if those are the right ones."
+            )
+        cure = f"Name the column that holds {role} in `columns`, as in {role}=NAME."
+        if example:
+            cure = f"Set {self.advise(**example)}, if those are the right ones."
+        names = filter(None, self.names)
+        return InputError(
+            f'{self.where}: there is no column "{name}". {nearest(name, names)} {cure}'
+        )
+
+    def with_index(self, role: str, names: Mapping[str, str]) -> dict[str, str]:
+        """`names`, with an unnamed column of labels standing in if there is none for `role`."""
+        unused = self.unused(filter(self.has, names.values()))
+        if names.get(role) == role and not self.has(role) and "" in self.names:
+            place = self.names.index("")
+            if unused == [place] or not all(map(str.isdecimal, self.sample(place))):
+                return {**names, role: str(place + 1)}
+        return dict(names)
+
+    def read(self, columns: Mapping[str, str], required: Collection[str], **example: int) -> Table:
+        """Read the roles' columns. Those not `required` may be absent."""
+        for role in required:
+            if role not in columns or not self.has(columns[role]):
+                raise self.missing(role, columns.get(role, role), **example)
+        found = {role: self.place(name) for role, name in columns.items()}
+        return self.read_places({role: [at] for role, at in found.items() if at is not None})
+
+    def read_places(self, places: Mapping[str, list[int]]) -> Table:
+        return read_table(self.grid, self.names, self.start, places, self.options.get("decimal"))
+
+
+def find_header(
+    source: Source, wanted: Iterable[str], named: Mapping[str, str], options: FileOptions
+) -> Header:
+    """The row near the top with most of the names `wanted`, or else the top of the table.
+
+    `named` has the columns that the user gave. A row of data is never the header.
+    """
+    ways = grids(source, options)
+    if ways[0].column:
+        return Header(ways[0], options, list(map(tidy_text, ways[0].head[0])), 1)
+    keys = {key(name) for name in wanted if not name.isdecimal()}
+    own = {name for role, name in named.items() if name != role}
+
+    def score(grid: Grid, row: int) -> int:
+        cells = grid.head[row]
+        found = len(keys & set(map(key, cells))) if len(cells) < _WIDEST_SEARCHED else 0
+        if not found or (grid.separator == SPACES and 2 * found < len(cells) - (cells[0] == "#")):
+            return 0  # or a sentence that happens to use the names
+        below = {cell for other in grid.head[row:] if other != cells for cell in other}
+        return 0 if len(own) > 1 and own <= below else found
+
+    rows = [(grid, row) for grid in ways for row in range(len(grid.head))]
+    scores = [score(*place) for place in rows]
+    if max(scores, default=0) > 1:
+        return _header_at(*rows[scores.index(max(scores))], options)
+
+    grid = max(
+        ways, key=lambda way: (way.separator != SPACES and regularity(way) > 0.5, regularity(way))
+    )
+    top = _top(grid)
+    if not options.get("no_header"):
+        header = _header_at(grid, top, options)
+        if score(grid, top):
+            return header
+        is_prose = grid.separator == SPACES and (regularity(grid) <= 0.5 or not header.sample(0))
+        if not (is_prose or _is_data(grid.head[top:])):
+            places = {role: header.place(name) or 0 for role, name in named.items()}
+            if named and all(
+                name.isdecimal() and name not in header.names for name in named.values()
+            ):
+                raise InputError(
+                    f"{header.where} ({some(header.names, 4)}) may be a header or data. If it is a "
+                    f"header, set {header.advise(**places)}. If it is data, set `no_header`."
+                )
+            return header
+    names = [f"column {place}" for place in range(1, len(grid.head[top]) + 1)]
+    return Header(grid, options, names, top, present=False)
+
+
+def has_content(row: list[str]) -> bool:
+    """Whether a row is neither blank nor a comment."""
+    return any(row) and not COMMENT.match(row[0])
+
+
+def regularity(grid: Grid) -> float:
+    """The share of the first rows that have one number of cells, as a table's would."""
+    widths = collections.Counter(map(len, filter(has_content, grid.head)))
+    return max((n for width, n in widths.items() if width > 1), default=0) / max(widths.total(), 1)
+
+
+def _top(grid: Grid) -> int:
+    """The first row that is as wide and as full as most, and so is no title."""
+    rows = {at: row for at, row in enumerate(grid.head) if has_content(row)}
+    if not rows:
+        raise InputError(f"{grid.name} is empty, or begins with nothing but comments.")
+    width = collections.Counter(map(len, rows.values())).most_common(1)[0][0]
+    return next(
+        (
+            at
+            for at, row in rows.items()
+            if len(row) >= width and sum(map(bool, row)) >= min(2, width)
+        ),
+        min(rows),
+    )
+
+
+def _is_data(rows: list[list[str]]) -> bool:
+    """Whether a cell of the first row comes again in its column, but for its digits."""
+    first, *rest = ([re.sub(r"[-+]?\d+", "0", cell) for cell in row] for row in rows[:20])
+    rest = [row for row in rest if row != first or rows[0] not in rows[1:]]
+    return not re.search(r"[^\W\d]", "".join(first)) or any(
+        cell and cell == other for row in rest for cell, other in zip(first, row, strict=False)
+    )
+
+
+def _header_at(grid: Grid, row: int, options: FileOptions) -> Header:
+    names = list(map(tidy_text, grid.head[row]))
+    below = next(filter(has_content, grid.head[row + 1 :]), [])
+    if names[:1] in (["#"], ["%"]) and len(names) > len(below):
+        names = names[1:]
+    return Header(grid, options, names, row + 1)
