@@ -1,6 +1,7 @@
 """Time each kind of proposal as n and k grow."""
 
 import numpy as np
+import pandas as pd
 
 from chainlab import topk
 from chainlab.datasets.synthetic.scores import intervals
@@ -15,7 +16,9 @@ def scores_of(n: int) -> topk.Scores:
 
 def main(job: Job) -> None:
     settings = job.settings
-    table = growth_table(scores_of, settings["n"], settings["k"], settings["steps"])
+    sizes = scores_of, settings["n"], settings["k"], settings["steps"]
+    samplers = "soliman", "swap", "resample", "resample_all"
+    table = pd.concat([growth_table(sampler, *sizes) for sampler in samplers])
     table.to_parquet(job.output.table)
 
 

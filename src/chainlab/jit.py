@@ -16,9 +16,10 @@ from typing import Any, TypeVar, cast, overload
 import llvmlite.binding as llvm
 import numba
 import platformdirs
-from numba.core import caching
+from llvmlite import ir
+from numba.core import caching, cgutils, types
 from numba.core.runtime import rtsys
-from numba.extending import register_jitable
+from numba.extending import intrinsic, is_jitted, register_jitable
 
 from chainlab import imports
 
@@ -90,7 +91,9 @@ def kernel(function: Any = None, /, **options: object) -> Any:
     """`numba.njit`, cached in `$CHAINLAB_CACHE` or the user's cache folder if that is writable."""
     if function is None:
         return functools.partial(kernel, **options)
-    settings: dict[str, Any] = {"error_model": "numpy", "nogil": True, **options}
+    # Unless these are set, numba takes them from whichever kernel happens to call this one first.
+    own = {"_nrt": True, "fastmath": False, "forceinline": False}
+    settings: dict[str, Any] = {"error_model": "numpy", "nogil": True, **own, **options}
     dispatcher = numba.njit(**settings)(function)
     with contextlib.suppress(RuntimeError):  # numba's word for a folder it cannot write to
         dispatcher._cache = _Cache(function)
@@ -107,5 +110,39 @@ def inner(function: Any = None, /, **options: object) -> Any:
     Without reference counting a step is several times faster, and without an entry point for
     Python it compiles sooner. Called from Python, it runs uncompiled.
     """
-    register = cast(Any, register_jitable)(_nrt=False, error_model="numpy", **options)
-    return register(function) if function else register
+    if function is None:
+        return functools.partial(inner, **options)
+    function.is_inner = True
+    return cast(Any, register_jitable)(_nrt=False, error_model="numpy", **options)(function)
+
+
+def is_compiled(function: Callable[..., object]) -> bool:
+    """Whether a kernel can call `function`."""
+    return hasattr(function, "is_inner") or is_jitted(function)
+
+
+def by_address(function: Function, *arguments: object) -> Function:
+    """The kernel `function`, compiled for arguments like these, as a value that kernels can call.
+
+    A kernel that calls another by name gets a copy of it, which is optimised all over again. One
+    that is handed this value compiles as fast as if the callee were empty.
+    """
+    signature = tuple(map(numba.typeof, arguments))
+    dispatcher = cast(Any, function)
+    dispatcher.compile(signature)
+    return cast(Function, types.CompileResultWAP(dispatcher.overloads[signature]))
+
+
+@intrinsic
+def prefetch(context: Any, array: Any, index: Any) -> Any:
+    """In a kernel, `prefetch(array, index)` starts to load that entry into the CPU's cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        write, keep, is_data = (cgutils.int32_t(flag) for flag in (1, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, write, keep, is_data])
+
+    return types.void(array, index), generate

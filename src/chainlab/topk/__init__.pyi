@@ -2,8 +2,8 @@ from .integration.adaptive import log_probability as log_probability
 from .integration.adaptive import probability as probability
 from .integration.ranks import rank_probabilities as rank_probabilities
 from .integration.ranks import top_k_probabilities as top_k_probabilities
-from .mcmc.plugins import Sampler as Sampler
-from .mcmc.plugins import load_sampler as load_sampler
+from .mcmc.sampler import Sampler as Sampler
+from .mcmc.sampler import load_sampler as load_sampler
 from .mcmc.sampling import Sampling as Sampling
 from .mcmc.sampling import sample as sample
 from .scores.objects import Scores as Scores

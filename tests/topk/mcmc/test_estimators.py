@@ -1,3 +1,4 @@
+import functools
 import itertools
 import math
 import warnings
@@ -8,18 +9,22 @@ from scipy import stats
 
 from chainlab import topk
 from chainlab.datasets.synthetic.scores import intervals
+from chainlab.jit import kernel
 from chainlab.topk.mcmc.convergence import RunningRhat
-from chainlab.topk.mcmc.estimators import _depth_of, build_sampled, count_hits, equation5
-from chainlab.topk.mcmc.sampling import Chains, build_target
+from chainlab.topk.mcmc.estimators import build_estimator
+from chainlab.topk.mcmc.loop import Chains
+from chainlab.topk.mcmc.monte_carlo import _depth_of, count_hits
+from chainlab.topk.mcmc.sampler import built_in
 from chainlab.topk.mcmc.tails import draw_above
+from chainlab.topk.mcmc.target import build_target
+
+compiled = functools.cache(kernel)
 
 
 def ours(scores, sequence, samples, count):
-    sampled, rng = build_sampled(scores, len(sequence)), np.random.default_rng(0)
-    positions = np.array(sequence)
-    return np.array(
-        [equation5(scores.laws, sampled, positions, samples, rng) for _ in range(count)]
-    )
+    estimate, tables = build_estimator(scores, len(sequence), "equation5", samples)
+    positions, rng = np.array(sequence), np.random.default_rng(0)
+    return np.exp([compiled(estimate)(tables, positions, rng) for _ in range(count)])
 
 
 def as_published(lower, upper, sequence, samples, count):
@@ -98,9 +103,11 @@ def test_equation_3_is_exact_for_a_certain_sequence():
 def test_equation_3_has_the_distribution_of_counting_whole_samples():
     lower, upper, samples = np.zeros(12), np.ones(12), 4000
     scores = topk.Scores.uniform(lower, upper)
-    group = Chains(scores, 3, "resample_all", build_target(scores, 3, "equation3", samples), 10, 0)
+    group = Chains(
+        built_in("resample_all"), build_target(scores, 3, "equation3", samples), 3, 10, 0
+    )
     group.run(3000)
-    drawn = np.exp(group._cache["value"][group._cache["key"] != 0]) * samples
+    drawn = np.exp(group.walk.cache["value"][group.walk.cache["key"] != 0]) * samples
     tops = np.argsort(-np.random.default_rng(0).uniform(lower, upper, (samples, 12)))[:, :3]
     counted = [np.all(tops == s, axis=1).sum() for s in itertools.permutations(range(12), 3)]
     assert stats.ks_2samp(drawn.round(), counted).pvalue > 1e-3

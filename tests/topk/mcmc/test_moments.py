@@ -7,7 +7,7 @@ from chainlab import topk
 from chainlab.datasets.synthetic.scores import intervals
 from chainlab.topk.integration.evaluator import log_pr
 from chainlab.topk.mcmc.moments import quick_log_pr
-from chainlab.topk.mcmc.sampling import build_target
+from chainlab.topk.mcmc.target import build_target
 
 
 @pytest.mark.parametrize("k", [1, 2, 5, 12])
@@ -15,11 +15,11 @@ from chainlab.topk.mcmc.sampling import build_target
 def test_the_shortcut_agrees_with_the_full_integral_or_declines(median, width, k):
     rng = np.random.default_rng(k)
     scores = topk.Scores.from_frame(intervals(rng, median=median, width=width))
-    target, order = build_target(scores, k), np.argsort(-scores.upper)
+    tables, order = build_target(scores, k).tables, np.argsort(-scores.upper)
     answered = 0
     for pool in [k, 20, 60, 200, 1000] * 6:
         sequence = rng.choice(order[:pool], k, replace=False)
-        quick = quick_log_pr(target.evaluator.pieces, target.moments, sequence)
+        quick = quick_log_pr(tables.evaluator.pieces, tables.moments, sequence)
         if not np.isnan(quick):
             answered += 1
             full = topk.log_probability(scores, scores.labels(sequence))
@@ -33,9 +33,9 @@ def test_the_shortcut_agrees_with_the_evaluator_on_odd_shapes(seed, k, n, decima
     lower = rng.random(n) ** rng.uniform(1, 30) * rng.random()
     upper = 1 + (rng.exponential(rng.random() ** 2, n)).round(decimals)
     scores = topk.Scores.uniform(lower, upper)
-    target, order = build_target(scores, k), np.argsort(-upper)
+    tables, order = build_target(scores, k).tables, np.argsort(-upper)
     for pool in [k, 2 * k, n] * 10:
         sequence = rng.choice(order[:pool], k, replace=False)
-        quick = quick_log_pr(target.evaluator.pieces, target.moments, sequence)
-        full = log_pr(target.evaluator, sequence)
+        quick = quick_log_pr(tables.evaluator.pieces, tables.moments, sequence)
+        full = log_pr(tables.evaluator, sequence)
         assert np.isnan(quick) or quick == pytest.approx(full, abs=1e-6)

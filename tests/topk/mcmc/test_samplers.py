@@ -13,9 +13,11 @@ from chainlab import topk
 from chainlab.errors import InputError
 from chainlab.studies.topk.visits import final_visits
 from chainlab.topk.mcmc import cache
-from chainlab.topk.mcmc.methods import METHODS
-from chainlab.topk.mcmc.sampling import Chains, build_target
+from chainlab.topk.mcmc.loop import Chains
+from chainlab.topk.mcmc.sampler import built_in
+from chainlab.topk.mcmc.target import build_target
 
+METHODS = ["soliman", "swap", "swap_exp", "resample", "resample_exp", "resample_all"]
 EXAMPLE = Path(__file__).parents[3] / "examples" / "nearby_swap.py"
 LOWER, UPPER = np.array([0.0, 0.1, 0.3, 0.2]), np.array([1.0, 0.8, 0.9, 0.6])
 SMALL = topk.Scores.uniform(LOWER, UPPER)
@@ -158,16 +160,16 @@ def test_resample_agrees_with_a_plain_simulation_and_not_with_pr():
 
 @given(
     st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=5),
-    st.sampled_from(["soliman", "swap", "swap_exp", "resample", "resample_exp", "resample_all"]),
+    st.sampled_from(METHODS),
     st.integers(1, 5),
 )
 def test_chains_stay_consistent_with_ties_and_known_scores(cells, method, k):
     lower, width = np.array(cells).T
     scores, k = topk.Scores.uniform(lower, lower + width), min(k, len(cells))
-    beta = 3.0 * METHODS[method].weighted
-    group = Chains(scores, k, method, build_target(scores, k, beta=beta), chains=3, seed=0)
+    beta = 3.0 * method.endswith("_exp")
+    group = Chains(built_in(method), build_target(scores, k, beta=beta), k, chains=3, seed=0)
     last = group.run(200)[:, -1]
-    for ranking, score, _, log_p in zip(*group.walk.states, last, strict=True):
+    for ranking, score, _, log_p in zip(*group.states, last, strict=True):
         assert math.exp(log_p) == pytest.approx(topk.probability(scores, ranking[:k]), rel=1e-5)
         assert beta or log_p > -math.inf
         if method != "resample_all":
@@ -221,7 +223,7 @@ def test_a_sampler_from_a_file_runs_the_same_compiled_or_not(tmp_path):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("def suggest(state, rng): ...", "no function propose"),
+        ("def suggest(state, rng): ...", "no function named propose"),
         ("def propose(state, rng): ...", "return a number"),
         ("def propose(state, rng):\n state.ranking[0] = 99\n return 0", r"\[99, "),
         ("def propose(state, rng):\n state.ranking[:] = 1\n return 0", r"\[1, 1\]"),
@@ -238,11 +240,13 @@ def test_a_faulty_sampler_is_named(tmp_path, source, message):
     [
         ({"k": 5}, "k is 5"),
         ({"method": "swapexp"}, 'Did you mean "swap_exp"'),
+        ({"method": "resample_all_exp"}, "accepts every proposal"),
+        ({"method": len}, "Wrap it in topk.Sampler"),
         ({"estimator": "equation"}, "no estimator"),
-        ({"steps": 0}, "steps is 0"),
+        ({"steps": 0}, "steps must be"),
         ({"chains": 1000, "steps": 10**7}, "chains x steps"),
         ({"samples": 0.5}, "samples must be"),
-        ({"beta": math.nan}, "beta is nan"),
+        ({"beta": math.nan}, "beta must be"),
         ({"seed": None}, "seed"),
     ],
 )

@@ -6,10 +6,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from chainlab.topk.integration.evaluator import log_pr
-from chainlab.topk.mcmc.methods import METHODS
-from chainlab.topk.mcmc.plugins import Sampler
-from chainlab.topk.mcmc.sampling import Chains, build_target
+from chainlab.topk.integration.evaluator import build_evaluator, log_pr
+from chainlab.topk.mcmc.loop import Chains
+from chainlab.topk.mcmc.sampler import Sampler, built_in
+from chainlab.topk.mcmc.state import States, initial_states
+from chainlab.topk.mcmc.target import build_target
 from chainlab.topk.scores.objects import Scores
 
 
@@ -21,25 +22,29 @@ def final_visits(
     All start from one state: the usual initial states already follow Pr, which would flatter a
     sampler that hardly moves.
     """
-    group = Chains(scores, k, method, build_target(scores, k, beta=beta), chains, seed=0)
-    for array in (*group.walk.states, group.walk.sequence, group.walk.log_p):
-        array[:] = array[0]
+    sampler = method if isinstance(method, Sampler) else built_in(method)
+    start = initial_states(scores.laws, 1, np.random.default_rng(0))
+    states = States(*(array.repeat(chains, axis=0) for array in start))
+    group = Chains(sampler, build_target(scores, k, beta=beta), k, chains, seed=0, states=states)
     for _ in range(steps):
         group.run(1)
-    return Counter(map(tuple, group.walk.sequence.tolist()))
+    return Counter(map(tuple, states.ranking[:, :k].tolist()))
 
 
-def distance_table(scores: Scores, k: int, chains: int, steps: int) -> pd.DataFrame:
-    """The total variation distance from Pr of each sampler that targets it, and of true draws."""
+def distance_table(sampler: str, scores: Scores, k: int, chains: int, steps: int) -> pd.DataFrame:
+    """One row: the total variation distance from Pr of a sampler whose target is Pr.
+
+    As many true draws from Pr stay under the last column 99 times in 100.
+    """
     sequences = list(itertools.permutations(range(len(scores)), k))
-    evaluator = build_target(scores, k).evaluator
+    evaluator = build_evaluator(scores, k)
     exact = np.exp([log_pr(evaluator, np.array(sequence)) for sequence in sequences])
+    visits = final_visits(scores, k, sampler, chains, steps)
+    shares = np.array([visits[sequence] for sequence in sequences]) / chains
     draws = np.random.default_rng(0).multinomial(chains, exact / exact.sum(), size=1000)
-    noise = np.quantile(np.abs(draws / chains - exact).sum(axis=1) / 2, 0.99)
-    rows = []
-    for name, method in METHODS.items():
-        if not method.weighted:
-            visits = final_visits(scores, k, name, chains, steps)
-            shares = np.array([visits[sequence] for sequence in sequences]) / chains
-            rows.append((method.title, np.abs(shares - exact).sum() / 2, noise))
-    return pd.DataFrame(rows, columns=["sampler", "distance from Pr", "noise stays under"])
+    row = {
+        "sampler": sampler,
+        "distance from Pr": np.abs(shares - exact).sum() / 2,
+        "noise stays under": np.quantile(np.abs(draws / chains - exact).sum(axis=1) / 2, 0.99),
+    }
+    return pd.DataFrame([row])

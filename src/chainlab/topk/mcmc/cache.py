@@ -5,14 +5,17 @@ million sequences, two share a fingerprint with a chance of 3e-8.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from chainlab.jit import kernel
+from chainlab.jit import inner, kernel
+from chainlab.topk.mcmc.state import Ints
 
 ENTRY = np.dtype([("key", np.uint64), ("value", np.float64)])  # key 0 marks a free slot
+Table = NDArray[np.void]
 
 
-@kernel
-def fingerprint(sequence: np.ndarray) -> np.uint64:
+@kernel(_nrt=False)
+def fingerprint(sequence: Ints) -> np.uint64:
     """A hash that is never 0: SplitMix64's mixing function, applied after each object."""
     key = np.uint64(0)
     for item in sequence:
@@ -23,8 +26,8 @@ def fingerprint(sequence: np.ndarray) -> np.uint64:
     return max(key, np.uint64(1))
 
 
-@kernel
-def find(table: np.ndarray, key: np.uint64) -> np.uint64:
+@inner(forceinline=True)
+def find(table: Table, key: np.uint64) -> np.uint64:
     """The slot that holds `key`, or else the free one where it belongs."""
     mask = np.uint64(len(table) - 1)
     slot = key & mask
@@ -34,16 +37,16 @@ def find(table: np.ndarray, key: np.uint64) -> np.uint64:
 
 
 @kernel
-def _refile(old: np.ndarray, new: np.ndarray) -> None:
+def _refile(old: Table, new: Table) -> None:
     for entry in old:
         if entry["key"] != 0:
             new[find(new, entry["key"])] = entry
 
 
-def with_room(table: np.ndarray, entries: int) -> np.ndarray:
+def with_room(table: Table, entries: int) -> Table:
     """`table`, or a larger copy, that is at most two thirds full with this many entries."""
     if 3 * entries <= 2 * len(table):
         return table
-    larger = np.zeros(1 << (3 * entries).bit_length(), ENTRY)
+    larger = np.zeros(1 << (2 * entries).bit_length(), ENTRY)
     _refile(table, larger)
     return larger

@@ -1,195 +1,65 @@
-"""The paper's Monte Carlo estimates of Pr, drawn without making samples that add nothing.
-
-Each sample takes every score from its own distribution. For uniform scores, the paper's case,
-that is its sampling exactly, and v times the product of the densities is 1. So Equation 3 is the
-share of S samples in which the sequence is the top k, which is a binomial count. Equation 5 is
-the mean over S samples of G(x_k) if x_1 >= ... >= x_k and 0 otherwise, where G(x) is the chance
-that all other objects score below x.
-"""
+"""What a sampler takes Pr of a sequence to be: the exact value, or one of the paper's estimates."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from chainlab.jit import inner, kernel
-from chainlab.topk.integration.score_range import band_floor
-from chainlab.topk.mcmc.tails import draw_above
-from chainlab.topk.scores.distributions import KNOWN, UNIFORM, Laws, cdf
+from chainlab.jit import inner
+from chainlab.topk.integration.evaluator import Evaluator, build_evaluator, log_pr
+from chainlab.topk.mcmc import monte_carlo
+from chainlab.topk.mcmc.moments import Moments, build_moments, quick_log_pr
+from chainlab.topk.mcmc.state import Ints
+from chainlab.topk.scores.distributions import UNIFORM, Laws
 from chainlab.topk.scores.objects import Scores
 
-TOLERANCE = 1e-3
-"""Uniform scores: stop once all the samples left could not add this share, even at their most."""
-
-LOG_NEGLECTED = math.log(1e-20)
-"""Other scores: the k-th score is taken to lie above a floor that it misses this rarely."""
-
-_LANES = 16  # G is a product over whole blocks of objects, which compiles to vector instructions
+ESTIMATORS = ("exact", "equation3", "equation5")
 
 
-class Sampled(NamedTuple):
-    """What Equation 5 needs. `objects`, `upper` and `slope` go by falling upper end."""
+class Tables(NamedTuple):
+    """What any estimator needs. With one type for all, a move's loop is compiled only once."""
 
-    uniform: bool
-    floor: float
-    objects: np.ndarray
-    place: np.ndarray  # of each object in `objects`
-    upper: np.ndarray
-    slope: np.ndarray  # 1 / width; 0 for padding, and for a sequence's objects during its estimate
-    polynomials: np.ndarray  # scratch
+    samples: int
+    laws: Laws
+    evaluator: Evaluator
+    moments: Moments
+    rivals: monte_carlo.Rivals
 
 
-def build_sampled(scores: Scores, k: int, *, needed: bool = True) -> Sampled:
-    laws = scores.laws
-    uniform = bool(np.all(laws.kind == UNIFORM))
-    objects = np.argsort(-laws.upper, kind="stable")
-    upper, slope = np.zeros((2, len(objects) + _LANES))
-    upper[: len(objects)] = laws.upper[objects]
-    slope[: len(objects)] = 1 / (laws.upper - laws.lower)[objects] if uniform else 1
-    floor = -math.inf
-    if needed and not uniform:
-        # Just below, so that a known score at the floor itself still counts.
-        floor = math.nextafter(band_floor(scores, k, LOG_NEGLECTED), -math.inf)
-    scratch = np.zeros((k + 1, k + 1))
-    return Sampled(uniform, floor, objects, np.argsort(objects), upper, slope, scratch)
+Estimate = Callable[[Tables, Ints, np.random.Generator], float]
 
 
-@inner
-def count_hits(samples: int, chance: float, rng: np.random.Generator) -> int:
-    """A binomial count, by the geometric waits between hits.
-
-    Hits are rare or each is worked on anyway, and `rng.binomial` takes seconds to compile.
-    """
-    if chance <= 0:
-        return 0
-    rate, hits = -math.log1p(-min(chance, 1.0)), 0
-    position = np.floor(rng.standard_exponential() / rate)
-    while position < samples:
-        hits += 1
-        position += 1 + np.floor(rng.standard_exponential() / rate)
-    return hits
+@inner(forceinline=True)
+def _exact(tables: Tables, sequence: Ints, rng: np.random.Generator) -> float:
+    log_p = quick_log_pr(tables.evaluator.pieces, tables.moments, sequence)
+    return log_pr(tables.evaluator, sequence) if math.isnan(log_p) else log_p
 
 
-@kernel
-def equation5(
-    laws: Laws, sampled: Sampled, sequence: np.ndarray, samples: int, rng: np.random.Generator
-) -> float:
-    """One draw of Equation 5 with S = `samples`."""
-    for o in sequence:
-        sampled.slope[sampled.place[o]] = 0
-    if sampled.uniform:
-        total = _sum_from_the_top(laws, sampled, sequence, samples, rng)
-    else:
-        total = _sum_inside_the_band(laws, sampled, sequence, samples, rng)
-    for o in sequence:
-        width = laws.upper[o] - laws.lower[o] if sampled.uniform else 1.0
-        sampled.slope[sampled.place[o]] = 1 / width
-    return total / samples
+@inner(forceinline=True)
+def _equation3(tables: Tables, sequence: Ints, rng: np.random.Generator) -> float:
+    chance = math.exp(_exact(tables, sequence, rng))
+    return math.log(monte_carlo.count_hits(tables.samples, chance, rng) / tables.samples)
 
 
-@inner
-def _sum_from_the_top(
-    laws: Laws, sampled: Sampled, sequence: np.ndarray, samples: int, rng: np.random.Generator
-) -> float:
-    """Make the ordered samples alone, by falling x_k, until G has become negligible.
-
-    A sample is ordered and has x_k above x with chance A_k(x), so those x_k are A_k's inverse at
-    the rising order statistics of S uniform numbers. Between the sequence's end points, A_k is a
-    polynomial in the depth, which runs from 0 at a piece's top to 1 at its bottom.
-    """
-    k, chance = len(sequence), sampled.polynomials
-    for j in range(k + 1):
-        chance[j, 0] = j == 0
-    top, total, left, reaching = laws.upper[sequence[0]], 0.0, samples, 0
-    level = -math.expm1(-rng.standard_exponential() / left)
-    while top > laws.lower[sequence[k - 1]]:
-        bottom = _next_piece(laws.lower, laws.upper, sequence, top, chance)
-        end, depth = _horner(chance, k, 1.0)[0], 1.0
-        while level < end:
-            depth = _depth_of(chance, k, level, depth)
-            x = top - depth * (top - bottom)
-            while reaching < len(sampled.objects) and sampled.upper[reaching] > x:
-                reaching += _LANES
-            weight = _all_below(sampled.upper, sampled.slope, reaching, x)
-            total += weight
-            left -= 1
-            if weight * left <= TOLERANCE * total:
-                return total
-            level -= (1 - level) * math.expm1(-rng.standard_exponential() / left)
-        for j in range(1, k + 1):
-            chance[j, 0] = _horner(chance, j, 1.0)[0]
-        top = bottom
-    return total
+@inner(forceinline=True)
+def _equation5_uniform(tables: Tables, sequence: Ints, rng: np.random.Generator) -> float:
+    laws, rivals, samples = tables.laws, tables.rivals, tables.samples
+    return math.log(monte_carlo.equation5_uniform(laws, rivals, sequence, samples, rng))
 
 
-@inner
-def _next_piece(
-    lower: np.ndarray, upper: np.ndarray, sequence: np.ndarray, top: float, chance: np.ndarray
-) -> float:
-    """Extend each A_j from its value at `top` to a polynomial; return the piece's lower end."""
-    bottom = -math.inf
-    for o in sequence:
-        if lower[o] < top:
-            bottom = max(bottom, upper[o] if upper[o] < top else lower[o])
-    for j in range(1, len(sequence) + 1):
-        low, high = lower[sequence[j - 1]], upper[sequence[j - 1]]
-        mass = (top - bottom) / (high - low) if low < top <= high else 0.0
-        for power in range(1, j + 1):
-            chance[j, power] = mass * chance[j - 1, power - 1] / power
-    return bottom
+@inner(forceinline=True)
+def _equation5(tables: Tables, sequence: Ints, rng: np.random.Generator) -> float:
+    laws, rivals, samples = tables.laws, tables.rivals, tables.samples
+    return math.log(monte_carlo.equation5(laws, rivals, sequence, samples, rng))
 
 
-@inner(fastmath={"contract"})
-def _horner(chance: np.ndarray, j: int, depth: float) -> tuple[float, float]:
-    """A_j and its derivative."""
-    value, derivative = 0.0, 0.0
-    for power in range(j, -1, -1):
-        derivative = derivative * depth + value
-        value = value * depth + chance[j, power]
-    return value, derivative
-
-
-@inner
-def _depth_of(chance: np.ndarray, k: int, level: float, depth: float) -> float:
-    """Where A_k reaches `level`. No coefficient is negative, so Newton's method cannot fail."""
-    while True:
-        value, derivative = _horner(chance, k, depth)
-        step = (level - value) / derivative
-        depth = min(depth + step, 1.0)
-        if not abs(step) > 1e-5 * depth:
-            return depth
-
-
-@inner(fastmath=True)
-def _all_below(upper: np.ndarray, slope: np.ndarray, count: int, x: float) -> float:
-    product = 1.0
-    for i in range(count):
-        product *= min(max(1 - (upper[i] - x) * slope[i], 0.0), 1.0)
-    return product
-
-
-@inner
-def _sum_inside_the_band(
-    laws: Laws, sampled: Sampled, sequence: np.ndarray, samples: int, rng: np.random.Generator
-) -> float:
-    """Make only the samples whose k scores are all above the floor."""
-    inside = 1.0
-    for o in sequence:
-        inside *= 1 - cdf(laws, o, sampled.floor)
-    total = 0.0
-    for _ in range(count_hits(samples, inside, rng)):
-        # `tie` is a lot that orders equal known scores.
-        x, tie, weight = math.inf, 1.0, 1.0
-        for o in sequence:
-            score, lot = draw_above(laws, o, sampled.floor, rng), rng.random()
-            if score > x or (score == x and lot > tie):
-                weight = 0.0
-                break
-            x, tie = score, lot
-        for i, o in enumerate(sampled.objects):
-            if weight == 0 or sampled.upper[i] < x:
-                break
-            if sampled.slope[i] != 0:
-                weight *= tie if laws.kind[o] == KNOWN and laws.upper[o] == x else cdf(laws, o, x)
-        total += weight
-    return total
+def build_estimator(scores: Scores, k: int, name: str, samples: int) -> tuple[Estimate, Tables]:
+    """The function that gives log Pr under one of `ESTIMATORS`, and the tables that it reads."""
+    uniform = bool(np.all(scores.laws.kind == UNIFORM))
+    equation5 = _equation5_uniform if uniform else _equation5
+    estimate = {"exact": _exact, "equation3": _equation3, "equation5": equation5}[name]
+    evaluator = build_evaluator(scores, k)
+    moments = build_moments(evaluator.pieces, k)
+    rivals = monte_carlo.build_rivals(scores, k, with_floor=estimate is _equation5)
+    return estimate, Tables(samples, scores.laws, evaluator, moments, rivals)

@@ -1,172 +1,158 @@
-"""The Metropolis-Hastings loop: the paper's Algorithm 1, with a move and a target plugged in."""
+"""The Metropolis-Hastings loop: the paper's Algorithm 1, which is handed a move and a target."""
 
-import math
-from typing import NamedTuple
+import functools
+from collections.abc import Callable
+from typing import Any
 
+import numba
 import numpy as np
 
-from chainlab.jit import inner, kernel
-from chainlab.topk.integration.evaluator import Evaluator, log_pr
-from chainlab.topk.mcmc import moves
-from chainlab.topk.mcmc.cache import find, fingerprint
-from chainlab.topk.mcmc.estimators import Sampled, count_hits, equation5
-from chainlab.topk.mcmc.methods import (
-    EQUATION3,
-    EQUATION5,
-    FLAT,
-    GIVEN,
-    RESAMPLE,
-    RESAMPLE_ALL,
-    SOLIMAN,
-    SWAP,
-)
-from chainlab.topk.mcmc.moments import Moments, quick_log_pr
-from chainlab.topk.mcmc.moves import Pairs, States
-from chainlab.topk.mcmc.tails import Tails
-from chainlab.topk.scores.distributions import Laws, draw
+from chainlab.errors import InputError
+from chainlab.jit import by_address, inner, is_compiled, kernel
+from chainlab.seeds import derive
+from chainlab.topk.mcmc import cache
+from chainlab.topk.mcmc.estimators import Tables
+from chainlab.topk.mcmc.sampler import Propose, Sampler, Undo
+from chainlab.topk.mcmc.state import Floats, Ints, State, States, initial_states
+from chainlab.topk.mcmc.target import CHAIN, TOTALS, Judge, Target, Walk
+from chainlab.topk.scores.distributions import Laws
 
 
-class Target(NamedTuple):
-    """Pr as `estimator` gives it; or with `beta` above 0, exp(beta Pr) as in Equation 6."""
-
-    estimator: int
-    samples: int
-    beta: float
-    evaluator: Evaluator
-    moments: Moments
-    sampled: Sampled
+@kernel(_nrt=False)
+def _copy(ranking: Ints, score: Floats, to_ranking: Ints, to_score: Floats) -> None:
+    for i in range(len(ranking)):
+        to_ranking[i], to_score[i] = ranking[i], score[i]
 
 
-class Walk(NamedTuple):
-    """Where the chains stand, and the best that any has visited."""
-
-    states: States
-    sequence: np.ndarray  # a row a chain
-    log_p: np.ndarray
-    given_ratio: np.ndarray  # for the move GIVEN, as are the verdicts in `accepted`
-    accepted: np.ndarray
-    best: np.ndarray
-    best_log_p: np.ndarray  # one number
+@inner(forceinline=True)
+def _do_nothing(state: State[Any]) -> None:
+    pass
 
 
-@kernel
-def _draw_scores(laws: Laws, score: np.ndarray, rng: np.random.Generator) -> None:
-    for c in range(score.shape[0]):
-        for o in range(score.shape[1]):
-            score[c, o] = draw(laws, o, rng)
+def _loop(propose: Propose, undo: Undo, by_copy: bool) -> Callable[..., int]:
+    """The loop around one move, as plain Python."""
+
+    def advance(
+        states: States,
+        copies: States,
+        memory: object,
+        judge: Judge,
+        walk: Walk,
+        tables: Tables,
+        rng: np.random.Generator,
+        estimates_rng: np.random.Generator,
+        record: Floats,
+    ) -> int:
+        """Step every chain once for each column of `record`, and note log Pr there.
+
+        Returns a chain whose proposal was faulty, or else -1.
+        """
+        (ranking, score, lot), laws, k = states, tables.laws, len(walk.best)
+        for step in range(record.shape[1]):
+            for c in range(len(ranking)):
+                state = State(ranking[c], score[c], k, laws, lot[c], c, memory)
+                walk.chains["log_ratio"][c] = propose(state, rng)
+            faulty = judge(ranking, walk, tables, rng, estimates_rng)
+            if faulty >= 0:
+                return faulty
+            for c in range(len(ranking)):
+                record[c, step] = walk.chains["log_p"][c]
+                accepted = walk.chains["accepted"][c]
+                if by_copy:
+                    source, goal = (states, copies) if accepted else (copies, states)
+                    _copy(source.ranking[c], source.score[c], goal.ranking[c], goal.score[c])
+                elif not accepted:
+                    undo(State(ranking[c], score[c], k, laws, lot[c], c, memory))
+        return -1
+
+    return advance
 
 
-def start(laws: Laws, k: int, chains: int, rng: np.random.Generator) -> Walk:
-    """Chains that each begin at the ranking of one draw of all scores, not yet evaluated."""
-    lot = rng.random((chains, len(laws.kind)))
-    score = np.empty_like(lot)
-    _draw_scores(laws, score, rng)
-    ranking = np.lexsort((-lot, -score))
-    return Walk(
-        States(ranking, score, lot),
-        sequence=np.full((chains, k), -1),
-        log_p=np.full(chains, np.nan),
-        given_ratio=np.zeros(chains),
-        accepted=np.zeros(chains, bool),
-        best=ranking[0, :k].copy(),
-        best_log_p=np.full(1, -np.inf),
-    )
+@functools.lru_cache(maxsize=32)
+def _compiled_loop(propose: Propose, undo: Undo, by_copy: bool) -> Callable[..., int]:
+    advance = _loop(propose, undo, by_copy)
+    if propose.__module__.startswith("chainlab."):
+        return kernel(advance, _nrt=False)
+    # A user's function can depend on more than its file, so it is not cached on disk.
+    return numba.njit(advance)
 
 
-@kernel
-def advance(
-    move: int,
-    laws: Laws,
-    tails: Tails,
-    pairs: Pairs,
-    target: Target,
-    walk: Walk,
-    cache: np.ndarray,
-    record: np.ndarray,
-    rng: np.random.Generator,
-) -> tuple[int, int]:
-    """Take a step in every chain for each column of `record`, and note log Pr there.
+def _stream(seed: int, *names: str) -> np.random.Generator:
+    return np.random.Generator(np.random.SFC64(derive(seed, *names)))
 
-    Returns how many sequences were evaluated and how many proposals accepted. `cache` must have
-    room for a new sequence a step.
+
+class Chains:
+    """Chains that step together and share one cache of probabilities.
+
+    With one `seed`, every sampler gets the same initial states, unless `states` gives others.
     """
-    states, ranking, current = walk.states, walk.states.ranking, walk.sequence
-    k = len(walk.best)
-    candidate, journal, old_draw = np.empty(k, np.int64), np.empty((k, 2), np.int64), np.empty(2)
-    evaluations = acceptances = 0
-    for step in range(record.shape[1]):
-        for c in range(len(record)):
-            if move == SWAP:
-                log_ratio = moves.swap(ranking, c, k, journal, rng)
-            elif move == SOLIMAN:
-                log_ratio = moves.soliman(laws, pairs, ranking, c, k, journal, rng)
-            elif move == RESAMPLE:
-                log_ratio = moves.resample(laws, states, c, journal, old_draw, rng)
-            elif move == RESAMPLE_ALL:
-                moves.resample_all(laws, tails, states, c, k, rng)
-                log_ratio = 0.0
-            else:
-                log_ratio = walk.given_ratio[c]
 
-            changed = False
-            for rank in range(k):
-                candidate[rank] = ranking[c, rank]
-                changed |= candidate[rank] != current[c, rank]
-            log_p = walk.log_p[c]
-            if target.estimator == FLAT:
-                log_p = -math.inf
-            elif changed:
-                key = fingerprint(candidate)
-                entry = cache[find(cache, key)]
-                if entry["key"] == 0:
-                    entry["key"], entry["value"] = key, evaluate(laws, target, candidate, rng)
-                    evaluations += 1
-                log_p = entry["value"]
+    def __init__(
+        self,
+        sampler: Sampler,
+        target: Target,
+        k: int,
+        chains: int,
+        seed: int,
+        states: States | None = None,
+    ) -> None:
+        laws: Laws = target.tables.laws
+        states = states or initial_states(
+            laws, chains, np.random.default_rng(derive(seed, "start"))
+        )
+        self.states, self._name, self._tables = states, sampler.name, target.tables
+        self._streams = _stream(seed, "steps", self._name), _stream(seed, "estimates", self._name)
+        self._memory = sampler.prepare(laws, k, states) if sampler.prepare else None
+        by_copy = sampler.undo is None and not sampler.always_accepted
+        self._copies = (
+            States(states.ranking.copy(), states.score.copy(), states.lot) if by_copy else states
+        )
+        undo = sampler.undo or _do_nothing
+        compiled = is_compiled(sampler.propose) and is_compiled(undo)
+        self._advance = (_compiled_loop if compiled else _loop)(sampler.propose, undo, by_copy)
 
-            # ReSampleAll proposes from Pr itself, so its ratio is 1; NaN marks an initial state.
-            accept = move == RESAMPLE_ALL or math.isnan(walk.log_p[c])
-            accept = accept or _accepts(walk.log_p[c], log_p, log_ratio, target.beta, rng)
-            walk.accepted[c] = accept
-            if accept:
-                acceptances += 1
-                walk.log_p[c] = log_p
-                for rank in range(k):
-                    current[c, rank] = candidate[rank]
-                if log_p > walk.best_log_p[0]:
-                    walk.best_log_p[0] = log_p
-                    for rank in range(k):
-                        walk.best[rank] = candidate[rank]
-            elif move == SWAP:
-                moves.exchange(ranking, c, journal[0, 0], journal[0, 1])
-            elif move != GIVEN:
-                for undone in range(k - 1 if move == SOLIMAN else 0, -1, -1):
-                    moves.relocate(ranking, c, journal[undone, 1], journal[undone, 0])
-                if move == RESAMPLE:
-                    o = ranking[c, journal[0, 0]]
-                    states.score[c, o], states.lot[c, o] = old_draw[0], old_draw[1]
-            record[c, step] = walk.log_p[c]
-    return evaluations, acceptances
+        walk = Walk(
+            np.zeros(chains, CHAIN),
+            np.zeros(1, TOTALS),
+            best=states.ranking[0, :k].copy(),
+            cache=cache.with_room(np.zeros(0, cache.ENTRY), chains),
+            beta=target.beta,
+            always_accepted=True,  # for the initial states
+        )
+        walk.chains["log_p"] = walk.totals["best_log_p"] = -np.inf
+        self._judge = target.judge
+        arguments = states.ranking, walk, target.tables, *self._streams
+        self._judge(*arguments)
+        if compiled:
+            self._judge = by_address(self._judge, *arguments)
+        walk.totals["acceptances"] = 0
+        self.walk = walk._replace(always_accepted=sampler.always_accepted)
 
+    @property
+    def evaluations(self) -> int:
+        return int(self.walk.totals["evaluations"][0])
 
-@kernel(inline="always")
-def evaluate(laws: Laws, target: Target, sequence: np.ndarray, rng: np.random.Generator) -> float:
-    """log Pr of a sequence, or the log of one draw of its estimate."""
-    if target.estimator == EQUATION5:
-        return math.log(equation5(laws, target.sampled, sequence, target.samples, rng))
-    log_p = quick_log_pr(target.evaluator.pieces, target.moments, sequence)
-    if math.isnan(log_p):
-        log_p = log_pr(target.evaluator, sequence)
-    if target.estimator == EQUATION3:
-        return math.log(count_hits(target.samples, math.exp(log_p), rng) / target.samples)
-    return log_p
+    @property
+    def acceptances(self) -> int:
+        return int(self.walk.totals["acceptances"][0])
 
+    @property
+    def best_log_p(self) -> float:
+        return float(self.walk.totals["best_log_p"][0])
 
-@inner
-def _accepts(
-    log_old: float, log_new: float, log_ratio: float, beta: float, rng: np.random.Generator
-) -> bool:
-    if beta == 0:
-        log_ratio += log_new - log_old  # -inf or NaN if the new Pr is 0: both are refused
-    elif log_new != log_old:
-        log_ratio += beta * (math.exp(log_new) - math.exp(log_old))
-    return log_ratio >= 0 or log_ratio > -rng.standard_exponential()
+    def run(self, steps: int) -> Floats:
+        """Take `steps` steps, and return log Pr after each, with a row a chain."""
+        record = np.empty((len(self.walk.chains), steps))
+        table = cache.with_room(self.walk.cache, self.evaluations + record.size)
+        self.walk = walk = self.walk._replace(cache=table)
+        move = self.states, self._copies, self._memory
+        faulty = self._advance(*move, self._judge, walk, self._tables, *self._streams, record)
+        if faulty >= 0:
+            ranking, k = self.states.ranking[faulty], len(walk.best)
+            raise InputError(
+                f'The sampler "{self._name}" proposed the top {k} {ranking[:k].tolist()} with the '
+                f"log ratio {walk.chains['log_ratio'][faulty]}. It must leave different objects "
+                f"from 0 to {len(ranking) - 1} there and return a number "
+                "(0.0 for a symmetric move)."
+            )
+        return record

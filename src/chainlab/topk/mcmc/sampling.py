@@ -11,18 +11,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from chainlab import checks
-from chainlab.errors import InputError, nearest
-from chainlab.seeds import derive
+from chainlab.errors import InputError
 from chainlab.topk import limits
-from chainlab.topk.integration.evaluator import build_evaluator, log_pr
-from chainlab.topk.mcmc import cache, moves
+from chainlab.topk.integration.evaluator import log_pr
 from chainlab.topk.mcmc.convergence import RunningRhat
-from chainlab.topk.mcmc.estimators import build_sampled
-from chainlab.topk.mcmc.loop import Target, advance, start
-from chainlab.topk.mcmc.methods import EQUATION5, ESTIMATORS, GIVEN, METHODS, RESAMPLE_ALL
-from chainlab.topk.mcmc.moments import build_moments
-from chainlab.topk.mcmc.plugins import Proposer, Sampler
-from chainlab.topk.mcmc.tails import build_tails
+from chainlab.topk.mcmc.estimators import ESTIMATORS
+from chainlab.topk.mcmc.loop import Chains
+from chainlab.topk.mcmc.sampler import Sampler, built_in
+from chainlab.topk.mcmc.target import build_target
 from chainlab.topk.scores.objects import Scores
 
 if TYPE_CHECKING:
@@ -55,71 +51,6 @@ class Sampling:
         return pd.DataFrame(self.columns)
 
 
-class Chains:
-    """Chains that step together and share one cache of probabilities."""
-
-    def __init__(
-        self, scores: Scores, k: int, method: str | Sampler, target: Target, chains: int, seed: int
-    ) -> None:
-        self._laws, self._target = scores.laws, target
-        self.walk = start(scores.laws, k, chains, np.random.default_rng(derive(seed, "start")))
-        self.evaluations = self.acceptances = 0
-        if isinstance(method, Sampler):
-            name, self._move = method.name, GIVEN
-            self._proposer = Proposer(method, scores.laws, self.walk)
-        else:
-            name, self._move = method, METHODS[method].move
-        self._rng = np.random.default_rng(derive(seed, "steps", name))
-        threshold = _threshold(self.walk.states, k) if self._move == RESAMPLE_ALL else math.inf
-        self._tails = build_tails(scores.laws, threshold)
-        self._pairs = moves.build_pairs(scores.laws)
-        self._cache = np.zeros(0, cache.ENTRY)
-        self._advance(GIVEN, 1)  # evaluates the initial states
-        self.acceptances = 0
-
-    def run(self, steps: int) -> np.ndarray:
-        """Take `steps` steps; return log Pr after each, a row a chain."""
-        if self._move != GIVEN:
-            return self._advance(self._move, steps)
-        records = []
-        for _ in range(steps):
-            self._proposer(self._rng)
-            records.append(self._advance(GIVEN, 1))
-        return np.hstack(records)
-
-    def _advance(self, move: int, steps: int) -> np.ndarray:
-        record = np.empty((len(self.walk.log_p), steps))
-        self._cache = cache.with_room(self._cache, self.evaluations + record.size)
-        parts = self._laws, self._tails, self._pairs, self._target, self.walk, self._cache
-        evaluations, acceptances = advance(move, *parts, record, self._rng)
-        self.evaluations += evaluations
-        self.acceptances += acceptances
-        return record
-
-
-def _threshold(states: moves.States, k: int) -> float:
-    """A score that enough objects exceed for ReSampleAll to seldom need the rest.
-
-    Any value gives the same distribution; it decides only the speed.
-    """
-    n = states.ranking.shape[1]
-    rank = int(k + 2 * math.sqrt(k) + max(math.log(n) - 3, 2))
-    if rank >= n:
-        return -math.inf
-    at_rank = np.take_along_axis(states.score, states.ranking[:, [rank]], axis=1)
-    return math.nextafter(np.median(at_rank), -math.inf)
-
-
-def build_target(
-    scores: Scores, k: int, estimator: str = "exact", samples: int = 1, beta: float = 0.0
-) -> Target:
-    code = ESTIMATORS[estimator]
-    sampled = build_sampled(scores, k, needed=code == EQUATION5)
-    evaluator = build_evaluator(scores, k)
-    moments = build_moments(evaluator.pieces, k)
-    return Target(code, samples, float(beta), evaluator, moments, sampled)
-
-
 def checkpoints(steps: int) -> list[int]:
     """The steps at which a trace has a row: even on a linear axis and on a logarithmic one."""
     spread = np.concatenate([np.linspace(0, steps, 101), np.geomspace(1, steps, 39)])
@@ -138,11 +69,27 @@ def sample(
     samples: int = 1_000_000,
     beta: float = 1e10,
 ) -> Sampling:
-    """Run the paper's Algorithm 1 and return the most probable sequence that it visited.
+    """Search for the most probable top k with Markov chains: the paper's Algorithm 1.
 
-    `method` is soliman, swap, swap_exp, resample, resample_exp, resample_all or a `Sampler`. With
-    one `seed`, all start from the same states. `estimator` is exact, equation3 or equation5, the
-    last two with S = `samples`. `beta` is that of Equation 6, for the _exp methods.
+    Args:
+        scores: The objects.
+        k: How many of them make a sequence.
+        method: soliman, swap, swap_exp, resample, resample_exp, resample_all, or a `Sampler`.
+        chains: How many chains run side by side.
+        steps: How many steps each chain takes.
+        seed: Fixes the result. With one seed, all methods start from the same states.
+        estimator: How the chains compute Pr: exact, equation3 or equation5.
+        samples: S, the number of Monte Carlo samples in an estimate.
+        beta: That of Equation 6, for the `_exp` methods and other weighted samplers.
+
+    Returns:
+        The most probable sequence that any chain visited, and how the search went.
+
+    >>> from chainlab import topk
+    >>> scores = topk.Scores.uniform([1, 2, 0, 3], [5, 4, 6, 4], ids=["a", "b", "c", "d"])
+    >>> found = topk.sample(scores, 2, "swap_exp", steps=1000)
+    >>> found.sequence, round(found.probability, 3)
+    (('c', 'd'), 0.193)
     """
     k = scores.check_k(k)
     chains = checks.whole("chains", chains, 1, limits.MAX_CHAINS)
@@ -150,10 +97,14 @@ def sample(
     samples = checks.whole("samples", samples, 1, limits.MAX_SAMPLES)
     checks.whole("chains x steps", chains * steps, 1, limits.MAX_STEPS)
     checks.whole("chains x objects", chains * len(scores), 1, limits.MAX_CHAIN_OBJECTS)
-    _check_choices(method, estimator, beta, seed)
-    weighted = (method if isinstance(method, Sampler) else METHODS[method]).weighted
-    target = build_target(scores, k, estimator, samples, beta if weighted else 0.0)
-    group, rhat = Chains(scores, k, method, target, chains, seed), RunningRhat(chains)
+    checks.choice("estimator", estimator, ESTIMATORS)
+    beta = checks.number("beta", beta, above=0)
+    if not isinstance(seed, numbers.Integral):
+        raise InputError(f"seed must be a whole number, not {seed!r}.")
+    sampler = method if isinstance(method, Sampler) else built_in(method)
+    target = build_target(scores, k, estimator, samples, beta if sampler.weighted else 0.0)
+    group, rhat = Chains(sampler, target, k, chains, seed), RunningRhat(chains)
+    group.run(0)  # loads or compiles the loop, which `seconds` leaves out
 
     rows, done, seconds = [], 0, 0.0
     for step in checkpoints(steps):
@@ -167,8 +118,8 @@ def sample(
             {
                 "step": step,
                 "evaluations": group.evaluations,
-                "probability": math.exp(log_pr(target.evaluator, group.walk.best)),
-                "reported": math.exp(group.walk.best_log_p[0]),
+                "probability": math.exp(log_pr(target.tables.evaluator, group.walk.best)),
+                "reported": math.exp(group.best_log_p),
                 "rhat": rhat.value,
                 "acceptance": group.acceptances / (step * chains) if step else math.nan,
             }
@@ -183,16 +134,3 @@ def sample(
         {name: [row[name] for row in rows] for name in last},
         seconds,
     )
-
-
-def _check_choices(method: object, estimator: object, beta: object, seed: object) -> None:
-    if not isinstance(method, Sampler) and method not in METHODS:
-        hint = "Wrap it in topk.Sampler." if callable(method) else nearest(method, METHODS)
-        raise InputError(f'There is no method "{method}". {hint}')
-    if estimator not in ESTIMATORS:
-        hint = nearest(estimator, ESTIMATORS)
-        raise InputError(f'There is no estimator "{estimator}". {hint}')
-    if not (isinstance(beta, numbers.Real) and 0 < float(beta) < math.inf):
-        raise InputError(f"beta is {beta!r}, but must be a finite number above 0.")
-    if not isinstance(seed, numbers.Integral):
-        raise InputError(f"seed is {seed!r}, but must be a whole number.")
