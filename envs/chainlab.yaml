@@ -11,7 +11,7 @@ dependencies:
   - matplotlib-base=3.11
   - numba=0.68
   - numpy=2.4
-  - optax=0.2
+  - optax>=0.2.8,<0.3
   - pandas=3
   - platformdirs
   - pyarrow>=21
