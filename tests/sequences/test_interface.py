@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from chainlab import sequences
 from chainlab.datasets.synthetic.trails import walks
 from chainlab.errors import InputError
-from chainlab.sequences import UNKNOWN, model
+from chainlab.sequences import UNKNOWN, corpus
+from chainlab.sequences.baselines import _lstm_network
+from chainlab.sequences.blend import experts
 
 VARIANTS = {name: {"name": name} for name in sequences.MODELS} | {
     "lstm": {"name": "lstm", "steps": 20, "units": 8},
@@ -25,6 +27,13 @@ every_model = pytest.mark.parametrize("variant", VARIANTS)
 @functools.cache
 def fitted(variant):
     return sequences.create(**VARIANTS[variant]).fit(TRAIN)
+
+
+def work_in_small_pieces(monkeypatch):
+    monkeypatch.setattr(corpus, "BATCH", 40)
+    monkeypatch.setattr(corpus, "BLOCK", 200)
+    monkeypatch.setattr(experts, "REVIEWED", 7)
+    monkeypatch.setattr(_lstm_network, "STRETCH", 32)
 
 
 def item_by_item(fit, trails):
@@ -55,7 +64,7 @@ def test_scoring_learns_nothing_and_keeps_trails_apart(variant, monkeypatch):
     np.testing.assert_allclose(together[-len(alone) :], alone, rtol=1e-4)
     np.testing.assert_array_equal(fit.probabilities(TEST[-1:]), alone)
     assert "unseen" not in fit.vocabulary
-    monkeypatch.setattr(model, "BATCH", 40)
+    work_in_small_pieces(monkeypatch)
     batched = fit.probabilities([*TEST, ["unseen"] * 9, TEST[-1]])
     np.testing.assert_allclose(batched, together, rtol=1e-4)
 
@@ -68,7 +77,7 @@ def test_fitting_again_repeats_and_forgets(variant):
 
 @every_model
 def test_accuracy_agrees_with_recommend(variant, monkeypatch):
-    monkeypatch.setattr(model, "BATCH", 40)
+    work_in_small_pieces(monkeypatch)
     fit, trails = fitted(variant), [TEST[0], ["i1", "new", "new", "i0"], TEST[1]]
     events = [(trail[:time], trail[time]) for trail in trails for time in range(1, len(trail))]
     listed = [(item, list(fit.recommend(past, 5, ["i0"]).index)) for past, item in events]

@@ -1,8 +1,10 @@
 """Each model against its definition or a planted truth."""
 
+import itertools
 import os
 import subprocess
 import sys
+import tracemalloc
 
 import lamp_oracle as oracle
 import numpy as np
@@ -14,7 +16,8 @@ from chainlab import sequences
 from chainlab.datasets.synthetic.trails import walks
 from chainlab.errors import InputError
 from chainlab.sequences.blend import gate
-from chainlab.sequences.corpus import FOLDS, encode
+from chainlab.sequences.corpus import FOLDS, Corpus
+from chainlab.sequences.labels import encode
 
 WEIGHTS = np.array([0.5, 0.1, 0.3, 0.1])
 MATRIX = np.random.default_rng(0).dirichlet(np.full(12, 0.2), 12)
@@ -175,3 +178,37 @@ def test_kneser_ney_distrusts_grams_that_never_recur():
     trails = np.random.default_rng(0).integers(50, size=(20, 200)).tolist()
     low, high = (sequences.KneserNey(order).fit(trails).perplexity(trails) for order in (4, 8))
     assert high > 0.8 * low
+
+
+def test_models_with_one_seed_share_their_held_out_data(monkeypatch):
+    folds, original = [], Corpus.folds
+
+    def recording(corpus, rng):
+        found = original(corpus, rng)
+        if len(found) == 20 * 250:  # not a part that Blend's experts divide again
+            folds.append(found)
+        return found
+
+    monkeypatch.setattr(Corpus, "folds", recording)
+    for model in sequences.Lamp(3), sequences.Blend(), sequences.Lstm(steps=1, units=16):
+        model.set_params(seed=5).fit(PLANTED[:20])
+    assert len(folds) > 3
+    assert all((found == folds[0]).all() for found in folds)
+
+
+def test_lamp_of_order_one_is_the_first_order_chain():
+    lamp, chain = sequences.Lamp(1, seed=5), sequences.FirstOrder(seed=5)
+    chances = [model.fit(PLANTED[:20]).probabilities(PLANTED[20:25]) for model in (lamp, chain)]
+    np.testing.assert_array_equal(*chances)
+
+
+@pytest.mark.parametrize("name", ["lamp", "kneser_ney", "recency", "blend"])
+def test_scoring_one_long_trail_takes_little_memory(name):
+    model = sequences.create(name).fit(PLANTED[:20])
+    trail = list(itertools.chain.from_iterable(PLANTED))
+    model.perplexity([trail[:9]])
+    tracemalloc.start()
+    model.perplexity([trail])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6

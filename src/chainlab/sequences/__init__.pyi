@@ -1,13 +1,14 @@
 from . import limits as limits
+from .baselines.first_order import FirstOrder as FirstOrder
+from .baselines.kneser_ney import KneserNey as KneserNey
 from .baselines.lstm import Lstm as Lstm
-from .baselines.ngram import KneserNey as KneserNey
 from .baselines.ngram import NGram as NGram
 from .baselines.recency import Recency as Recency
 from .blend.model import Blend as Blend
-from .corpus import UNKNOWN as UNKNOWN
-from .lamp.model import FirstOrder as FirstOrder
+from .labels import UNKNOWN as UNKNOWN
 from .lamp.model import Lamp as Lamp
 from .model import Model as Model
+from .own import OwnModel as OwnModel
 from .registry import MODELS as MODELS
 from .registry import create as create
 from .registry import load as load

@@ -2,218 +2,279 @@
 
 import abc
 import dataclasses
-import os
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from chainlab import checks
-from chainlab.errors import InputError
-from chainlab.sequences import limits, storage
-from chainlab.sequences.corpus import (
-    UNKNOWN,
-    Array,
-    Corpus,
-    Label,
-    Trails,
-    as_lists,
-    distinct_labels,
-    encode,
-    unigram,
-)
-from chainlab.sequences.storage import State
+from chainlab.data.trails import END, Label
+from chainlab.sequences import limits, ranking
+from chainlab.sequences.arrays import Flags, Floats, Integers
+from chainlab.sequences.corpus import Corpus, unigram
+from chainlab.sequences.estimator import Estimator, require_transitions
+from chainlab.sequences.labels import UNKNOWN, AnyTrails, Trail, encode
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Scorer = Callable[[Array, Array], Array]
-"""Takes q positions and q x m items; gives each item's probability at its row's position."""
-
-BATCH = 100_000  # items prepared, or probabilities asked for, at a time
-SAMPLING_REACH = 512  # items; keeps sampling linear, and only Blend could look further back
+SAMPLING_REACH = 1024  # items that `_walk` looks back over, which keeps its time linear
 
 
 @dataclasses.dataclass(eq=False)
-class Model(abc.ABC):
+class Model(Estimator):
     """A distribution of the next item, over the training items and one unknown item.
 
-    A subclass's fields are its settings. It learns a dict of arrays, which is all that is saved.
+    A subclass writes `_learn` and `_distributions`. It may write faster `_chances` and `_walk`.
+    In every method, `trails` are lists of labels or what `datasets.read_trails` returns.
+
+    Example:
+        >>> from chainlab.sequences import NGram
+        >>> model = NGram(order=1).fit([list("abcabcabd")])
+        >>> model.recommend(["a", "b"], top=2).round(2).to_dict()
+        {'c': 0.67, 'd': 0.33}
+        >>> model.recommend_all([["a"], ["b"]], top=1).round(2)
+           history  rank item  probability
+        0        0     1    b         1.00
+        1        1     1    c         0.67
+        >>> model.evaluate([list("abc"), list("abd")])["mrr"]
+        0.75
+        >>> round(model.perplexity([list("abd")]), 2)
+        1.73
+        >>> model.surprise([list("abc"), list("abd")]).round(2).tolist()
+        [0.29, 0.79]
     """
 
-    name: ClassVar[str]
-
     @abc.abstractmethod
-    def _learn(self, corpus: Corpus) -> State:
-        """Fit to a corpus that has at least one transition."""
+    def _distributions(self, corpus: Corpus, positions: Integers) -> Iterator[Floats]:
+        """For ascending `positions` among the events, a new row of `corpus.size` probabilities.
 
-    @abc.abstractmethod
-    def _scorer(self, corpus: Corpus) -> Scorer:
-        """Prepare to predict at the corpus's events, each from the items before it alone."""
+        A row depends only on the items before its position in its trail, and an unknown item
+        among them must not make the unknown item likely. Rows come in blocks of any length;
+        those of `corpus.blocks(positions)` take little memory.
+        """
 
-    def fit(self, trails: Trails) -> Self:
-        """Learn from lists of labels (strings or integers), forgetting any earlier fit."""
-        lists = as_lists(trails)
-        labels = distinct_labels(lists)
-        corpus = encode(lists, {label: number for number, label in enumerate(labels)})
-        _require_transitions(corpus, "learn from")
-        return self._adopt(labels, {**self._learn(corpus), "item_counts": corpus.counts})
+    def _chances(self, corpus: Corpus) -> Iterator[Floats]:
+        """The probability of each event's item, in blocks."""
+        for positions, rows in self._rows(corpus, corpus.events):
+            yield rows[np.arange(len(rows)), corpus.items[positions]]
 
-    def _adopt(self, labels: list[Label], state: State) -> Self:
-        self._fitted = {label: number for number, label in enumerate(labels)}, state
-        return self
+    def _walk(self, first: int, length: int, rng: np.random.Generator) -> Integers:
+        """A random trail of `length` known items that starts with `first`."""
+        trail, depth = np.full(length, first, np.int32), np.arange(length, dtype=np.int32)
+        for step in range(1, length):
+            recent = trail[max(step - SAMPLING_REACH, 0) : step + 1]
+            corpus = Corpus(recent, depth[: len(recent)], len(self._fit.numbers) + 1)
+            trail[step] = draw_known(next(self._distributions(corpus, corpus.events[-1:]))[0], rng)
+        return trail
 
-    def _fit_result(self) -> tuple[dict[Label, int], State]:
-        if not hasattr(self, "_fitted"):
-            raise InputError(f"This {type(self).__name__} is not fitted. Call fit(trails) first.")
-        return self._fitted
-
-    @property
-    def _numbers(self) -> dict[Label, int]:
-        return self._fit_result()[0]
-
-    @property
-    def _state(self) -> State:
-        return self._fit_result()[1]
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in dataclasses.fields(self) if f.init}
-
-    @property
-    def vocabulary(self) -> list[Label]:
-        """The training items, in order of first appearance."""
-        return list(self._numbers)
-
-    @property
-    def parameters(self) -> int:
-        """How many real numbers the model has learned; indices do not count."""
-        return sum(array.size for array in self._state.values() if array.dtype.kind == "f")
-
-    def probabilities(self, trails: Trails) -> Array:
+    def probabilities(self, trails: AnyTrails) -> Floats:
         """The probability of every item but each trail's first, given the items before it."""
-        parts = []
-        for batch in self._encode(trails).batches(BATCH):
-            if len(batch.events):
-                parts.append(self._scorer(batch)(batch.events, batch.items[batch.events, None]))
-        return np.concatenate(parts).ravel()
+        return self._probabilities(self._encode(trails))
 
-    def perplexity(self, trails: Trails) -> float:
-        """The inverse geometric mean of `probabilities`. Lower is better."""
-        return float(np.exp(-np.log(self.probabilities(trails)).mean()))
+    def perplexity(self, trails: AnyTrails, known_only: bool = False) -> float:
+        """The inverse geometric mean of `probabilities`. Lower is better.
 
-    def predict(self, history: Sequence[Label]) -> "pd.Series":
-        """The next item's distribution. With no history, that is the items' frequency."""
-        return self._series(self._next(encode(as_lists([history]), self._numbers).items))
+        With `known_only`, unknown and rare items are not scored; if all are such, it is NaN.
+        """
+        chances = self.probabilities(trails)
+        return perplexity_of(chances[self.known(trails)] if known_only else chances)
+
+    def known(self, trails: AnyTrails, exclude: Iterable[Label] = ()) -> Flags:
+        """For each of `probabilities`, whether its item is not unknown, rare or in `exclude`."""
+        corpus = self._encode(trails)
+        return self._allowed(exclude)[corpus.items[corpus.events]]
+
+    def unknown_share(self, trails: AnyTrails, also: Iterable[Label] = ()) -> float:
+        """The share of scored items that are unknown, rare or among `also`."""
+        return float(np.mean(~self.known(trails, also)))
+
+    def surprise(self, trails: AnyTrails) -> "pd.Series":
+        """For each trail, numbered from 0, its items' mean of -log2 probability: bits an item.
+
+        A trail with nothing to score gets NaN.
+        """
+        import pandas as pd
+
+        lists = self._as_read(trails, whole=True)
+        corpus = require_transitions(encode(lists, self._fit.numbers), "score")
+        trail = np.repeat(np.arange(len(lists)), list(map(len, lists)))[corpus.events]
+        bits = pd.Series(-np.log2(self._probabilities(corpus)), name="bits").groupby(trail).mean()
+        return bits.reindex(pd.RangeIndex(len(lists), name="trail"))
+
+    def predict(self, history: Trail) -> "pd.Series":
+        """The distribution of the item after `history`, by label, with `UNKNOWN` last.
+
+        With no history it is the items' frequency. It assumes that the trail goes on, unless the
+        training trails were read with `ends`: then "<end>" has the chance that it stops.
+        """
+        corpus = self._continued([history])
+        _, rows = next(self._rows(corpus, corpus.starts[1:] - 1))
+        return self._series(rows[0])
 
     def recommend(
-        self, history: Sequence[Label], top: int = 10, exclude: Iterable[Label] = ()
+        self,
+        history: Trail,
+        top: int = 10,
+        exclude: Iterable[Label] = (),
+        exclude_seen: bool = False,
     ) -> "pd.Series":
-        """The `top` most probable next items, best first; never the unknown item."""
+        """`recommend_all` for one history: the items' probabilities by label, best first."""
+        best = self.recommend_all([history], top, exclude_seen, exclude)
+        return best.set_index("item")["probability"]
+
+    def recommend_all(
+        self,
+        histories: AnyTrails,
+        top: int = 10,
+        exclude_seen: bool = False,
+        exclude: Iterable[Label] = (),
+    ) -> "pd.DataFrame":
+        """The likeliest next items of many histories; never the unknown or the rare item.
+
+        Args:
+            histories: The trails so far.
+            top: How many items to list for each, if so many are left.
+            exclude_seen: Leave out the items that a history already has.
+            exclude: Items to leave out everywhere.
+
+        Returns:
+            The columns `history` (from 0), `rank` (from 1), `item` and `probability`, which is
+            that of `predict`: leaving items out does not raise the others.
+        """
+        import pandas as pd
+
         checks.whole("top", top, 1, limits.MAX_SAMPLE_LENGTH)
-        allowed = self.predict(history).iloc[np.flatnonzero(self._allowed(exclude))]
-        return allowed.sort_values(ascending=False, kind="stable").head(top)
+        corpus, allowed = self._continued(histories), self._allowed(exclude)
+        ends = corpus.starts[1:] - 1
+        items: list[Integers] = [np.empty(0, int)] * len(ends)
+        chances: list[Floats] = [np.empty(0)] * len(ends)
+        for positions, rows in self._rows(corpus, ends):
+            ranking.bar(rows, allowed, corpus if exclude_seen else None, positions)
+            for number, row in zip(np.searchsorted(ends, positions), rows, strict=True):
+                items[number] = ranking.best(row, top)
+                chances[number] = row[items[number]]
+        listed = np.concatenate([np.empty(0, int), *items])
+        history = np.repeat(np.arange(len(items)), list(map(len, items)))
+        columns = {
+            "history": history,
+            "rank": np.arange(len(history)) - np.searchsorted(history, history) + 1,
+            "item": pd.Series(np.array(self.vocabulary, object)[listed], dtype=object),
+            "probability": np.concatenate([np.empty(0), *chances]),
+        }
+        return pd.DataFrame(columns)
+
+    def evaluate(
+        self, trails: AnyTrails, top: int = 10, exclude_seen: bool = False
+    ) -> dict[str, float]:
+        """How well the model ranks each trail's last item, given the items before it.
+
+        Args:
+            trails: Trails whose last items training has not seen. Single items are skipped.
+            top: A rank beyond this counts as a miss.
+            exclude_seen: Rank only the items that the trail has not had.
+
+        Returns:
+            The means of "recall" (1 for a hit), "mrr" (1 / rank) and "ndcg" (1 / log2(1 + rank)).
+        """
+        checks.whole("top", top, 1, limits.MAX_SAMPLE_LENGTH)
+        measures = ranking.measures(self.last_items(trails, exclude_seen).ranks, top)
+        return {name: mean for name, (mean, _) in measures.items()}
+
+    def last_items(self, trails: AnyTrails, exclude_seen: bool = False) -> ranking.LastItems:
+        """The rank and the probability of the last item of each trail of two or more items.
+
+        An item ranks after all that are as likely. One that is unknown, rare or excluded has rank
+        infinity. The end item takes no part.
+        """
+        lists = self._as_read(trails, whole=False)
+        corpus = require_transitions(encode(lists, self._fit.numbers), "score")
+        ends, allowed = corpus.starts[1:] - 1, self._allowed([END])
+        ends, places, chances = ends[corpus.depth[ends] > 0], [], []
+        for positions, rows in self._rows(corpus, ends):
+            chances.append(rows[np.arange(len(rows)), corpus.items[positions]])
+            ranking.bar(rows, allowed, corpus if exclude_seen else None, positions)
+            places.append(ranking.ranks(rows, corpus.items[positions], lose_ties=True))
+        known = allowed[corpus.items[ends]]
+        return ranking.LastItems(np.concatenate(places), np.concatenate(chances), known)
 
     def accuracy(
         self,
-        trails: Trails,
+        trails: AnyTrails,
         top: Sequence[int] = (1, 10),
         exclude: Iterable[Label] = (),
         limit: int | None = None,
+        exclude_seen: bool = False,
     ) -> dict[int, float]:
-        """For each n in `top`, the share of items that are among `recommend`'s first n.
+        """For each n in `top`, the share of all scored items that are among `recommend`'s first n.
 
-        Unknown and excluded items always count as misses. With `limit`, only so many items are
-        tried, the same ones for every model.
+        Unknown, rare and excluded items always count as misses. With `limit`, only so many items
+        are tried, the same ones for every model.
         """
         corpus, allowed = self._encode(trails), self._allowed(exclude)
+        hits = {checks.whole("top", n, 1, limits.MAX_SAMPLE_LENGTH): 0 for n in top}
         tried = corpus.events
         if limit is not None:
             checks.whole("limit", limit, 1, limits.MAX_LAGGED_EVENTS)
             tried = np.sort(np.random.default_rng(0).permutation(tried)[:limit])
-        wanted = np.zeros(len(corpus.items), bool)
-        wanted[tried] = allowed[corpus.items[tried]]
-        ranks = []
-        for batch in corpus.batches(BATCH):
-            here, wanted = np.split(wanted, [len(batch.items)])
-            ranks += self._ranks(batch, np.flatnonzero(here), allowed)
-        return {n: sum(rank < n for rank in ranks) / len(tried) for n in top}
-
-    def unknown_share(self, trails: Trails, also: Iterable[Label] = ()) -> float:
-        """The share of scored items that training did not see, or that are among `also`."""
-        corpus = self._encode(trails)
-        return float(np.mean(~self._allowed(also)[corpus.items[corpus.events]]))
+        for positions, rows in self._rows(corpus, tried[allowed[corpus.items[tried]]]):
+            ranking.bar(rows, allowed, corpus if exclude_seen else None, positions)
+            places = ranking.ranks(rows, corpus.items[positions], lose_ties=False)
+            hits = {n: count + int((places <= n).sum()) for n, count in hits.items()}
+        return {n: count / len(tried) for n, count in hits.items()}
 
     def sample(self, length: int, seed: int = 0) -> list[Label]:
-        """A random trail of known items."""
+        """A random trail of `length` known items. If "<end>" is drawn, it stops there."""
         checks.whole("length", length, 0, limits.MAX_SAMPLE_LENGTH)
-        checks.whole("seed", seed, 0, limits.MAX_SEED)
-        labels = self.vocabulary
-        return [labels[item] for item in self._walk(length, np.random.default_rng(seed))]
+        rng = np.random.default_rng(checks.whole("seed", seed, 0, limits.MAX_SEED))
+        labels, first = self.vocabulary, draw_known(self._opening(), rng)
+        trail = [labels[item] for item in self._walk(first, length, rng)] if length else []
+        stops = self._fit.reading.get("ends") and END in trail
+        return trail[: trail.index(END) + 1] if stops else trail
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a file for `sequences.load`."""
-        header = {"model": self.name, "settings": self.settings, "labels": self.vocabulary}
-        storage.write(path, header, self._state)
+    def _probabilities(self, corpus: Corpus) -> Floats:
+        batches = (batch for _, batch in corpus.batches() if len(batch.events))
+        return np.concatenate([block for batch in batches for block in self._chances(batch)])
 
-    def _encode(self, trails: Trails) -> Corpus:
-        corpus = encode(as_lists(trails), self._numbers)
-        _require_transitions(corpus, "score")
-        return corpus
-
-    def _allowed(self, exclude: Iterable[Label]) -> Array:
-        allowed = np.ones(len(self._numbers) + 1, bool)
-        allowed[[-1, *(self._numbers.get(label, -1) for label in exclude)]] = False
-        return allowed
-
-    def _series(self, probabilities: Array) -> "pd.Series":
+    def _series(self, distribution: Floats) -> "pd.Series":
         import pandas as pd
 
-        index = pd.Index([*self._numbers, UNKNOWN], dtype=object, name="item")
-        return pd.Series(probabilities, index, name="probability")
+        index = pd.Index([*self._fit.numbers, UNKNOWN], dtype=object, name="item")
+        return pd.Series(distribution, index, name="probability")
 
-    def _next(self, history: Array) -> Array:
-        if not len(history):
-            return unigram(self._state["item_counts"])
-        size = len(self._numbers) + 1
-        items = np.append(history, np.int32(size - 1))
-        corpus = Corpus(items, np.arange(len(items), dtype=np.int32), size)
-        return self._scorer(corpus)(corpus.events[-1:], every_item(1, size))[0]
+    def _continued(self, histories: AnyTrails) -> Corpus:
+        """The histories, each with one more place for the item that is to be predicted."""
+        lists = self._as_read(histories, whole=False)
+        corpus = encode(lists, self._fit.numbers)
+        lengths = np.fromiter(map(len, lists), np.int64, len(lists))
+        items = np.insert(corpus.items, np.cumsum(lengths), corpus.unknown)
+        return Corpus.of_lengths(items, lengths + 1, corpus.size)
 
-    def _walk(self, length: int, rng: np.random.Generator) -> Array:
-        trail = np.empty(length, np.int32)
-        for step in range(length):
-            trail[step] = draw_known(self._next(trail[max(step - SAMPLING_REACH, 0) : step]), rng)
-        return trail
+    def _opening(self) -> Floats:
+        """The distribution of a trail's first item: the items' frequency."""
+        counts = self._state["item_counts"].copy()
+        if self._fit.reading.get("ends"):
+            counts[self._fit.numbers[END]] = 0
+        return unigram(counts)
 
-    def _ranks(self, corpus: Corpus, positions: Array, allowed: Array) -> list[int]:
-        """How many allowed items `recommend` would list before the true one."""
-        if not len(positions):
-            return []
-        score, ranks = self._scorer(corpus), []
-        rows = max(1, BATCH // corpus.size)
-        for some in np.split(positions, range(rows, len(positions), rows)):
-            candidates, true = every_item(len(some), corpus.size), corpus.items[some, None]
-            chances = score(some, candidates)
-            own = np.take_along_axis(chances, true, axis=1)
-            ahead = (chances > own) | ((chances == own) & (candidates < true))
-            ranks += (ahead & allowed).sum(axis=1).tolist()
-        return ranks
+    def _rows(self, corpus: Corpus, positions: Integers) -> Iterator[tuple[Integers, Floats]]:
+        """Blocks of the positions with their distributions. Trails' first positions come last."""
+        events = positions[corpus.depth[positions] > 0]
+        for start, batch in corpus.batches():
+            wanted = events[slice(*np.searchsorted(events, [start, start + len(batch.items)]))]
+            for rows in self._distributions(batch, wanted - start) if len(wanted) else ():
+                yield wanted[: len(rows)], rows
+                wanted = wanted[len(rows) :]
+        for block in corpus.blocks(positions[corpus.depth[positions] == 0]):
+            yield block, np.tile(self._opening(), (len(block), 1))
 
 
-def every_item(rows: int, size: int) -> Array:
-    """The items that ask a scorer for whole distributions."""
-    return np.tile(np.arange(size, dtype=np.int32), (rows, 1))
+def perplexity_of(chances: Floats) -> float:
+    """The inverse geometric mean of probabilities; NaN if there are none."""
+    return float(np.exp(-np.log(chances).mean())) if len(chances) else np.nan
 
 
-def draw_known(chances: Array, rng: np.random.Generator) -> int:
+def draw_known(chances: Floats, rng: np.random.Generator) -> int:
     """A random item other than the unknown one."""
-    return int(rng.choice(len(chances) - 1, p=chances[:-1] / chances[:-1].sum()))
-
-
-def _require_transitions(corpus: Corpus, purpose: str) -> None:
-    if not len(corpus.events):
-        raise InputError(
-            f"There is no transition to {purpose}: no trail has two or more items. "
-            "Check how the items are separated and grouped into trails."
-        )
+    sums = np.cumsum(chances[:-1])
+    return int(sums.searchsorted(rng.random() * sums[-1], "right"))

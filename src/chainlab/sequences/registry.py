@@ -1,45 +1,59 @@
-"""Models by name, for the command line, the config and saved files."""
+"""Models by name, for the command line and for saved files.
 
-import dataclasses
+The model NAME is in `baselines/NAME.py` or `NAME/model.py`, so adding one changes no list. Its
+module is imported on first use.
+"""
+
+import importlib
+import inspect
 import os
-import pkgutil
-from typing import Any
+from pathlib import Path
 
 from chainlab import checks
-from chainlab.errors import InputError, nearest
+from chainlab.errors import InputError
 from chainlab.sequences import storage
+from chainlab.sequences.estimator import Fit
 from chainlab.sequences.model import Model
 
-# A model's module is imported on first use, so that a job pays only for its own.
+_HERE = Path(__file__).parent
+
 MODELS = {
-    "lamp": "chainlab.sequences.lamp.model:Lamp",
-    "first_order": "chainlab.sequences.lamp.model:FirstOrder",
-    "ngram": "chainlab.sequences.baselines.ngram:NGram",
-    "kneser_ney": "chainlab.sequences.baselines.ngram:KneserNey",
-    "recency": "chainlab.sequences.baselines.recency:Recency",
-    "lstm": "chainlab.sequences.baselines.lstm:Lstm",
-    "blend": "chainlab.sequences.blend.model:Blend",
+    **{f.parent.name: f"{f.parent.name}.model" for f in sorted(_HERE.glob("*/model.py"))},
+    **{f.stem: f"baselines.{f.stem}" for f in sorted(_HERE.glob("baselines/[!_]*.py"))},
 }
+"""Each built-in model's name, and its module below `chainlab.sequences`."""
 
 
-def create(name: str, **settings: Any) -> Model:
-    """An unfitted model."""
-    checks.choice("model", name, list(MODELS))
-    model = pkgutil.resolve_name(MODELS[name])
-    valid = [field.name for field in dataclasses.fields(model) if field.init]
-    for setting in settings:
-        if setting not in valid:
-            raise InputError(
-                f'The model "{name}" has no setting "{setting}". {nearest(setting, valid)}'
-            )
+def create(name: str, **settings: object) -> Model:
+    """An unfitted model of the class with this `name`, made with `settings`.
+
+    Example:
+        >>> create("kneser_ney", order=2)
+        KneserNey(order=2)
+    """
+    checks.choice("model", name, MODELS)
+    module = importlib.import_module(f"{__package__}.{MODELS[name]}")
+    classes = (found for _, found in inspect.getmembers(module, inspect.isclass))
+    model = next(c for c in classes if issubclass(c, Model) and vars(c).get("name") == name)
+    model.check_names(settings)
     return model(**settings)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """The model that `Model.save` wrote."""
+    """The fitted model that `Model.save` wrote to `path`.
+
+    Example:
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     create("recency").fit([["a", "b", "a"]]).save(f"{folder}/mine.model")
+        ...     load(f"{folder}/mine.model").vocabulary
+        ['a', 'b']
+    """
     header, state = storage.read(path)
     try:
-        return create(header["model"], **header["settings"])._adopt(header["labels"], state)
+        numbers = {label: number for number, label in enumerate(header["labels"])}
+        fit = Fit(numbers, state, header.get("reading", {}))
+        return create(header["model"], **header["settings"])._adopt(fit)
     except InputError as error:
         raise InputError(f"{path}: a newer chainlab may have written this. {error}") from error
     except (KeyError, TypeError) as error:

@@ -11,12 +11,10 @@ import numpy as np
 
 from chainlab.errors import InputError
 from chainlab.files import replacing
-from chainlab.sequences.corpus import Array
+from chainlab.sequences.arrays import State
 
 FORMAT = "chainlab-sequence-model"
 VERSION = 1
-
-State = dict[str, Array]
 
 _UNREADABLE = (
     zipfile.BadZipFile,
@@ -30,13 +28,16 @@ _UNREADABLE = (
 
 
 def write(path: str | os.PathLike[str], header: dict[str, Any], state: State) -> None:
-    text = json.dumps({"format": FORMAT, "version": VERSION, **header}, default=np.generic.item)
+    """Write a model file, replacing any at `path` only when it is complete."""
+    header = {"format": FORMAT, "version": VERSION, **header, "arrays": len(state)}
+    text = json.dumps(header, default=np.generic.item)
     arrays: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **state}
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)
 
 
 def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], State]:
+    """The header and the arrays of a model file."""
     try:
         with zipfile.ZipFile(path) as archive:
             state = {
@@ -49,7 +50,8 @@ def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], State]:
         raise InputError(f"{path}: cannot read the model: {error.strerror}.") from error
     except _UNREADABLE as error:
         raise damaged(path) from error
-    if not ours:
+    # The zip format checks each member, but not that its list of members is whole.
+    if not ours or header.get("arrays", len(state)) != len(state):
         raise damaged(path)
     if version > VERSION:
         raise InputError(
@@ -60,18 +62,8 @@ def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], State]:
 
 
 def damaged(path: str | os.PathLike[str]) -> InputError:
+    """The error for a file that is no whole model."""
     return InputError(
         f"{path}: this file is truncated, damaged or not a chainlab model. "
         "Copy it again, or fit the model again."
     )
-
-
-def nest(prefix: str, state: State) -> State:
-    """A part's arrays, named so that they can stand beside other parts'."""
-    return {f"{prefix}.{name}": array for name, array in state.items()}
-
-
-def part(prefix: str, state: State) -> State:
-    """The inverse of `nest`."""
-    start = f"{prefix}."
-    return {name.removeprefix(start): a for name, a in state.items() if name.startswith(start)}

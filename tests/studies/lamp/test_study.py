@@ -9,12 +9,13 @@ import yaml
 from driver import Project
 
 from chainlab import sequences
+from chainlab.data.trails import Trails
 from chainlab.errors import InputError
 from chainlab.report.claims import Evidence
 from chainlab.studies.lamp import config as study
 from chainlab.studies.lamp import summaries as tables
 from chainlab.studies.lamp.claims import claims
-from chainlab.studies.lamp.experiments import evaluate
+from chainlab.studies.lamp.experiments import measure
 from chainlab.studies.lamp.figures import MODELS as COLOURED
 from chainlab.studies.lamp.theory import Theory
 from chainlab.workflow import config as schema
@@ -70,8 +71,9 @@ def test_mistakes_fail_before_any_job(settings, message):
 
 def test_test_trails_do_not_reach_the_fit():
     train, models = [list("abcabd")] * 30, [sequences.Lamp(), sequences.Lamp()]
-    for model, test in zip(models, [[list("abc")], [list("dxdxd")] * 50], strict=True):
-        measures, _ = evaluate(model, train, test, "d", 1000, 100)
+    for model, test in zip(models, [[list("abc")], [list("dxyxy")] * 50], strict=True):
+        trails = Trails.from_sequences(train + test, [False] * 30 + [True] * len(test))
+        measures, _ = measure(model, trails, 0, 1000, 100)
     pd.testing.assert_series_equal(*(model.predict(["d"]) for model in models), check_exact=True)
     assert (measures["rare or unknown share"], measures["top-10 accuracy"]) == (1, 0)
 

@@ -1,25 +1,34 @@
 """A recurrent network, the slides' strongest baseline."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from chainlab import checks
-from chainlab.sequences import limits, storage
-from chainlab.sequences.corpus import Array, Corpus
-from chainlab.sequences.model import Model, Scorer, draw_known, every_item
-from chainlab.sequences.storage import State
+from chainlab.sequences import limits, memory
+from chainlab.sequences.arrays import Floats, Integers, State, nest, part
+from chainlab.sequences.corpus import Corpus
+from chainlab.sequences.model import Model, draw_known
 
-ROWS = 256  # of the softmax at a time, which then stays in the processor's cache
+BYTES_A_WEIGHT = 40  # with its gradient, Adam's moments and the best checkpoint
+BYTES_AN_ITEM = 8192  # of a training step's softmax
 
 
 @dataclasses.dataclass(eq=False)
 class Lstm(Model):
-    """One LSTM layer with tied input and output embeddings, trained for `steps` x 512 items.
+    """One LSTM layer with tied input and output embeddings. An unknown item is a blank input.
 
-    The budget is in steps, not seconds, so that a run repeats. `device` is where it trains;
-    predictions are made on the CPU, so a saved model opens anywhere.
+    Args:
+        steps: The training budget, in steps of 512 items. Unlike seconds, steps repeat.
+        units: The size of the layer and of the embeddings.
+        device: Where it trains. Predictions are made on the CPU, so a saved model opens anywhere.
+        seed: For the initial weights, the dropout and the held-out data.
+
+    Example:
+        >>> Lstm(steps=30, units=8).fit([list("abcabc")]).recommend(["a"], top=1).index[0]
+        'b'
     """
 
     name: ClassVar[str] = "lstm"
@@ -35,30 +44,34 @@ class Lstm(Model):
         checks.whole("seed", self.seed, 0, limits.MAX_SEED)
 
     def _learn(self, corpus: Corpus) -> State:
-        from chainlab.sequences.baselines import lstm_network as network
+        from chainlab.sequences.baselines import _lstm_network as network
 
-        weights = network.train(corpus, self.steps, self.units, self.device, self.seed)
-        return storage.nest("network", weights)
+        weights = self.units * (corpus.size + 8 * self.units)
+        memory.require(
+            BYTES_A_WEIGHT * weights + BYTES_AN_ITEM * corpus.size,
+            f"An LSTM of {self.units} units on {corpus.size - 1:,} items",
+            "Lower units, or merge rare items with min_count.",
+        )
+        state = network.train(corpus, self.steps, self.units, self.device, self.seed)
+        return nest("network", state)
 
-    def _scorer(self, corpus: Corpus) -> Scorer:
-        from chainlab.sequences.baselines import lstm_network as network
+    def _distributions(self, corpus: Corpus, positions: Integers) -> Iterator[Floats]:
+        from chainlab.sequences.baselines import _lstm_network as network
 
-        weights = storage.part("network", self._state)
-        outputs = network.outputs(weights, corpus)
+        weights = part("network", self._state)
+        for _, outputs in network.outputs_before(weights, corpus, positions):
+            yield network.distributions(weights, outputs)
 
-        def score(positions: Array, targets: Array) -> Array:
-            parts = [slice(start, start + ROWS) for start in range(0, len(positions), ROWS)]
-            return np.concatenate(
-                [network.chances(weights, outputs[positions[p] - 1], targets[p]) for p in parts]
-            )
+    def _chances(self, corpus: Corpus) -> Iterator[Floats]:
+        from chainlab.sequences.baselines import _lstm_network as network
 
-        return score
+        return network.chances(part("network", self._state), corpus)
 
-    def _walk(self, length: int, rng: np.random.Generator) -> Array:
-        from chainlab.sequences.baselines import lstm_network as network
+    def _walk(self, first: int, length: int, rng: np.random.Generator) -> Integers:
+        from chainlab.sequences.baselines import _lstm_network as network
 
-        weights, trail = storage.part("network", self._state), super()._walk(1, rng).tolist()
-        read, everything = network.reader(weights), every_item(1, len(self._numbers) + 1)
+        weights, trail = part("network", self._state), [first]
+        read = network.reader(weights)
         while len(trail) < length:
-            trail.append(draw_known(network.chances(weights, read(trail[-1]), everything)[0], rng))
-        return np.array(trail[:length], np.int32)
+            trail.append(draw_known(network.distributions(weights, read(trail[-1]))[0], rng))
+        return np.array(trail, np.int32)

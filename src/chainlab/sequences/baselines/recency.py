@@ -1,29 +1,31 @@
 """The slides' recency model: repeat the item seen d steps ago, after Simon's copying model."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
 
 from chainlab import checks
 from chainlab.sequences import limits
-from chainlab.sequences.corpus import Array, Corpus, unigram
-from chainlab.sequences.mixture import fit_weights
-from chainlab.sequences.model import Model, Scorer
-from chainlab.sequences.storage import State
+from chainlab.sequences.arrays import Floats, Integers, State
+from chainlab.sequences.corpus import Corpus, unigram
+from chainlab.sequences.lags import bucket_of_lags, fit_weights
+from chainlab.sequences.model import Model
 
 FITTED_EVENTS = 100_000  # plenty for a dozen weights
 
 
-def bucket_of_lags(longest: int) -> Array:
-    """A bucket for each lag from 1: 1, 2, 3 and 4 have their own, then there are two an octave."""
-    skipped = np.maximum(np.arange(longest), 0.5)
-    return np.unique(np.floor(2 * np.log2(skipped)), return_inverse=True)[1]
-
-
 @dataclasses.dataclass(eq=False)
 class Recency(Model):
-    """Repeat the item d <= `order` steps ago with chance w_d, or else draw by frequency."""
+    """Repeat the item d <= `order` steps ago with chance w_d, or else draw by frequency.
+
+    An unknown item is not repeated: its lag's weight goes to frequency too.
+
+    Example:
+        >>> int(Recency(order=4).fit([list("abcabcabcabc")]).weights.argmax()) + 1
+        3
+    """
 
     name: ClassVar[str] = "recency"
     order: int = 64
@@ -32,7 +34,7 @@ class Recency(Model):
         checks.whole("order", self.order, 1, limits.MAX_ORDER)
 
     @property
-    def weights(self) -> Array:
+    def weights(self) -> Floats:
         """The chance of repeating each lag, most recent first. The rest goes to frequency."""
         return self._state["weights"].copy()
 
@@ -49,12 +51,23 @@ class Recency(Model):
         shares = fit_weights(chances.T, np.full(len(chances), 1 / len(chances)), prior=0.5)
         return {"weights": (shares[:-1] / widths)[buckets], "fresh": shares[-1] * frequency}
 
-    def _scorer(self, corpus: Corpus) -> Scorer:
-        def score(positions: Array, targets: Array) -> Array:
-            total = self._state["fresh"][targets]
-            for lag, weight in enumerate(self.weights, 1):
-                repeats = corpus.lagged(positions, lag)[:, None] == targets
-                np.add(total, weight, out=total, where=repeats)
-            return total
+    def _repeatable(self, corpus: Corpus, positions: Integers) -> tuple[Integers, Floats, Floats]:
+        """Positions x lags: the items and their weights. Then the factor on each fresh draw."""
+        items = corpus.lagged(positions[:, None], np.arange(1, self.order + 1, dtype=np.int32))
+        unknown = items == corpus.unknown
+        factor = 1 + unknown @ self.weights / self._state["fresh"].sum()
+        return items, self.weights * ~unknown, factor
 
-        return score
+    def _distributions(self, corpus: Corpus, positions: Integers) -> Iterator[Floats]:
+        for block in corpus.blocks(positions, corpus.size + self.order):
+            items, weights, factor = self._repeatable(corpus, block)
+            rows = np.outer(factor, self._state["fresh"])
+            np.add.at(rows, (np.arange(len(block))[:, None], items), weights)
+            yield rows
+
+    def _chances(self, corpus: Corpus) -> Iterator[Floats]:
+        for block in corpus.blocks(corpus.events, 8 * self.order):
+            items, weights, factor = self._repeatable(corpus, block)
+            targets = corpus.items[block]
+            repeats = np.einsum("pl,pl->p", weights, items == targets[:, None])
+            yield factor * self._state["fresh"][targets] + repeats

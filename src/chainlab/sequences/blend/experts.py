@@ -1,140 +1,165 @@
 """The distributions that `Blend` mixes, and the cues it weighs them by.
 
-A saved gate has a weight for each expert and cue here. Changing them changes the file format.
+A saved gate has a weight for each expert and cue, in the order that `Panel.review` lists them.
+Changing them changes the file format.
 """
+
+import functools
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from chainlab.sequences import storage
-from chainlab.sequences.baselines import ngram
-from chainlab.sequences.baselines.recency import bucket_of_lags
-from chainlab.sequences.blend import memory_loops as memory
-from chainlab.sequences.corpus import Array, Corpus, unigram
+from chainlab.sequences import grams
+from chainlab.sequences.arrays import Flags, Floats, Integers, State, nest, part
+from chainlab.sequences.blend import own_past
+from chainlab.sequences.blend.running import RunningMeans
+from chainlab.sequences.corpus import Corpus, unigram
 from chainlab.sequences.lamp import discounted
 from chainlab.sequences.lamp.matrix import Matrix
-from chainlab.sequences.storage import State
 
-MEMORY = 4096  # the longest lag that can be repeated
 FIRST = 2**30  # a lag that always reaches the trail's first item
-SKIPS = [(1, FIRST), (1, 3), (2, 3)]  # the lags of further Kneser-Ney contexts
-# Lag of the cue, items that must match, first and last offset of the voters, fading.
-ECHOES = [
-    (1, 1, 1, 1, 1.0),
-    (1, 1, 1, 1, 0.8),
-    (1, 1, 1, 1, 0.0),
-    (1, 2, 1, 1, 0.9),
-    (1, 3, 1, 1, 0.7),
-    (1, 5, 1, 1, 0.5),
-    (1, 1, -1, -1, 0.0),
-    (1, 1, -1, -1, 0.9),
-    (1, 1, 2, 2, 0.8),
-    (1, 1, -6, 6, 0.9),
-    (2, 1, 1, 1, 0.8),
-    (2, 1, 2, 2, 0.8),
-    (2, 1, -6, 6, 0.9),
-]
+SKIPS = np.array([(1, FIRST), (1, 3), (2, 3)], np.int32)  # lags of more Kneser-Ney contexts
 TOPIC_RATES = (0.3, 0.02)  # of running means of the items' classes
 RECORD_RATES = (1.0, 0.2, 0.02)  # of running means of each expert's success
+RECENT = np.arange(1, 4, dtype=np.int32)  # the lags whose items' frequencies are cues
+REVIEWED = 4096  # events at a time
 
 
 def learn(corpus: Corpus, order: int, seed: int) -> State:
-    targets, size = corpus.items[corpus.events], corpus.size
+    """Fit the experts that have something to learn."""
+    targets = corpus.items[corpus.events]
     weights, matrix = discounted.fit(corpus, order, None, seed)
-    state = storage.nest("lamp", {"weights": weights, **vars(matrix)})
-    state |= storage.nest("chain", vars(discounted.fit(corpus, 1, None, seed)[1]))
-    for name, columns in _contexts(corpus, corpus.events, order).items():
-        state |= storage.nest(name, ngram.kneser_ney(columns, targets, size))
+    state = nest("lamp", {"weights": weights, **vars(matrix)})
+    state |= nest("chain", vars(discounted.fit(corpus, 1, None, seed)[1]))
+    for name, context in zip(_GRAMS, _contexts(corpus, corpus.events, order), strict=True):
+        state |= nest(name, grams.kneser_ney(context, targets, corpus.size))
     return state | {"frequency": unigram(corpus.counts)}
 
 
-def _contexts(corpus: Corpus, positions: Array, order: int) -> dict[str, list[Array]]:
-    contexts = {"ngram": list(ngram.marked_context(corpus, positions, order))}
-    for number, lags in enumerate(SKIPS):
-        contexts[f"skip{number}"] = [corpus.lagged(positions, lag) for lag in lags]
-    return contexts
+_GRAMS = ["ngram", *(f"skip{number}" for number in range(len(SKIPS)))]
 
 
-def _running_means(values: Array, restart: Array, rate: float) -> Array:
-    out = np.zeros(values.shape, np.float32)
-    memory.running_means(np.ascontiguousarray(values, np.float32), restart, rate, out)
-    return out
+def _contexts(corpus: Corpus, events: Integers, order: int) -> list[Integers]:
+    skipping = corpus.lagged(events, SKIPS[:, :, None])
+    return [grams.marked_context(corpus, events, order), *skipping]
 
 
 class Experts:
-    """The experts at work on one corpus."""
+    """The fitted experts."""
 
-    def __init__(self, state: State, corpus: Corpus) -> None:
-        self.state, self.corpus = state, corpus
-        self.lamp = Matrix.from_state(storage.part("lamp", state))
-        self.chain = Matrix.from_state(storage.part("chain", state))
-        self.order = len(state["lamp.weights"])
-        self.previous = np.empty(len(corpus.items), np.int64)
-        memory.link_occurrences(corpus.items, np.full(corpus.size, -1), self.previous)
-        classes = self.lamp.left[corpus.items]
+    def __init__(self, state: State) -> None:
+        self.frequency, self.order = state["frequency"], len(state["lamp.weights"])
+        self.lamp = Matrix.from_state(part("lamp", state))
+        self.chain = Matrix.from_state(part("chain", state))
+        self.tables = [grams.Tables(part(name, state), len(self.frequency)) for name in _GRAMS]
+        # Every level of the plain n-grams is an expert, and the top level of each other table.
+        self.levels = [slice(1, None), *[slice(-1, None)] * len(SKIPS)]
+        self.lags = np.arange(1, self.order + 1, dtype=np.int32)
+        counts = [1, 1, self.order, len(TOPIC_RATES), self.order, *[1] * len(SKIPS)]
+        ends = np.cumsum([0, *counts, own_past.EXPERTS]).tolist()
+        self.groups, self.count = list(map(slice, ends, ends[1:])), ends[-1]
+
+    @functools.cached_property
+    def bases(self) -> Floats:
+        """The distributions that the dense part of every prediction is a mixture of."""
+        simple = [self.frequency, *(table.base for table in self.tables)]
+        return np.vstack([self.chain.right.T, self.lamp.right.T, *simple])
+
+
+class Review(NamedTuple):
+    """What the experts say of some events. Each array has a row for each event."""
+
+    events: Integers
+    chances: Floats  # of the event's item, by expert
+    active: Flags  # which experts have an opinion
+    cues: Floats
+    topics: Floats  # mixtures of the latent classes, by rate
+    totals: Floats  # of the votes of `own_past`'s experts
+    lookups: list[grams.Lookup]  # these have a column for each event
+
+
+class Panel:
+    """The experts at work on one corpus, going through its events in order."""
+
+    def __init__(self, experts: Experts, corpus: Corpus) -> None:
+        self.experts, self.corpus, self.past = experts, corpus, own_past.OwnPast(corpus)
+        self.topics = RunningMeans(TOPIC_RATES, experts.lamp.left.shape[1], inclusive=True)
+        self.records = RunningMeans(RECORD_RATES, experts.count, inclusive=False)
+
+    def reviews(self) -> Iterator[Review]:
+        """All the events, in blocks."""
+        self.past.link(0, len(self.corpus.items))
+        for start in range(0, len(self.corpus.events), REVIEWED):
+            events = self.corpus.events[start : start + REVIEWED]
+            yield self.review(events, len(events))
+
+    def review(self, events: Integers, settled: int) -> Review:
+        """The next events. Those after the first `settled` must come again in the next call."""
+        corpus, experts = self.corpus, self.experts
+        targets, depth = corpus.items[events], corpus.depth[events]
+        sources, recent = (corpus.lagged(events[:, None], at) for at in (experts.lags, RECENT))
+        current, first = recent[:, :1].copy(), depth == 1
+
+        classes = experts.lamp.left[current[:, 0]]
         classes /= classes.sum(axis=1, keepdims=True)
-        self.topics = [_running_means(classes, corpus.depth == 0, rate) for rate in TOPIC_RATES]
-
-    def ask(self, positions: Array, targets: Array) -> tuple[Array, Array, Array]:
-        """Probabilities (positions x targets x experts), who has an opinion, and how firm it is."""
-        learned, firmness = self._learned(positions, targets)
-        votes, totals = self._remembered(positions, targets)
-        votes /= np.maximum(totals, 1e-30)[:, None, :]
-        chances = np.concatenate([np.stack(learned, axis=2), votes], axis=2)
-        active = np.column_stack([np.ones((len(positions), len(learned)), bool), totals > 0])
-        return chances, active, np.column_stack([*firmness, np.log1p(totals)])
-
-    def review(self) -> tuple[Array, Array, Array]:
-        """For every event: the probabilities of its item, who has an opinion, and the cues."""
-        corpus, events = self.corpus, self.corpus.events
-        chances, active, firmness = self.ask(events, corpus.items[events, None])
-        chances, depth = chances[:, 0], corpus.depth[events]
-        credit = chances / chances.sum(axis=1, keepdims=True)
-        records = [np.sqrt(_running_means(credit, depth == 1, rate)) for rate in RECORD_RATES]
-        recent = [corpus.lagged(events, lag) for lag in (1, 2, 3)]
-        cues = [
-            firmness,
-            *records,
-            *(np.log(self.state["frequency"][items]) for items in recent),
-            *(recent[0] == items for items in recent[1:]),
-            np.log(depth),
-            1 / depth,
-        ]
-        return (
-            chances,
-            active,
-            np.concatenate(
-                [cue.reshape(len(events), -1) for cue in cues], axis=1, dtype=np.float32
-            ),
+        topics = self.topics.follow(classes, first, depth > 0, settled).astype(float)
+        topics /= topics.sum(axis=2, keepdims=True)
+        contexts = zip(experts.tables, _contexts(corpus, events, experts.order), strict=True)
+        lookups = [table.look_up(context, targets) for table, context in contexts]
+        by_level = list(zip(lookups, experts.levels, strict=True))
+        votes, totals = self.past.votes(events)
+        chances = np.concatenate(
+            [
+                experts.frequency[targets, None],
+                experts.chain.entries(current, targets),
+                experts.lamp.entries(sources, targets),
+                np.einsum("erc,ec->er", topics, experts.lamp.right[targets]),
+                *(found.chances[levels].T for found, levels in by_level),
+                votes / np.maximum(totals, 1e-30),
+            ],
+            axis=1,
         )
+        active = np.ones(chances.shape, bool)
+        active[:, experts.groups[-1]] = totals > 0
 
-    def _learned(self, positions: Array, targets: Array) -> tuple[list[Array], list[Array]]:
-        corpus, current = self.corpus, self.corpus.lagged(positions, 1)
-        chances = [self.state["frequency"][targets], self.chain.entries(current, targets)]
-        firmness = [np.log(self.chain.left[current].sum(axis=1))]
-        for lag in range(1, self.order + 1):
-            chances.append(self.lamp.entries(corpus.lagged(positions, lag), targets))
-        for topic in self.topics:
-            shares = topic[positions].astype(float)
-            shares /= shares.sum(axis=1, keepdims=True)
-            chances.append(np.einsum("qc,qmc->qm", shares, self.lamp.right[targets]))
-        for name, columns in _contexts(corpus, positions, self.order).items():
-            tables = storage.part(name, self.state)
-            levels = list(ngram.interpolate(tables, columns, targets, corpus.size))
-            for level, backoff in levels[1:] if name == "ngram" else levels[-1:]:
-                chances.append(level)
-                firmness += [np.log(backoff), backoff == 1]
-        return chances, firmness
+        credit = chances / chances.sum(axis=1, keepdims=True)
+        records = self.records.follow(credit, first, targets != corpus.unknown, settled)
+        backoff = np.concatenate([found.backoff[levels] for found, levels in by_level]).T
+        cues = [
+            np.log(experts.chain.left[current].sum(axis=2)),
+            np.stack([np.log(backoff), backoff == 1], axis=2).reshape(len(events), -1),
+            np.log1p(totals),
+            np.sqrt(records).reshape(len(events), -1),
+            np.log(experts.frequency[recent]),
+            (recent[:, 1:] == current) & (current != corpus.unknown),
+            np.log(depth[:, None]),
+            1 / depth[:, None],
+        ]
+        joined = np.concatenate(cues, axis=1, dtype=np.float32)
+        return Review(events, chances, active, joined, topics, totals, lookups)
 
-    def _remembered(self, positions: Array, targets: Array) -> tuple[Array, Array]:
-        corpus, buckets, rules = self.corpus, bucket_of_lags(MEMORY), np.array(ECHOES)
-        trails = corpus.items, corpus.depth, self.previous
+    def mix(self, review: Review, picked: Integers, weights: Floats) -> Floats:
+        """The whole distributions at the `picked` rows of a review, with the experts' `weights`."""
+        experts, events = self.experts, review.events[picked]
+        frequency, chain, lamp, topics, *tables, past = (weights[:, at] for at in experts.groups)
+        sources = self.corpus.lagged(events[:, None], experts.lags)
+        current = sources[:, :1].copy()
 
-        def counters(width: int) -> tuple[Array, Array]:
-            return np.zeros((*targets.shape, width)), np.zeros((len(positions), width))
-
-        repeated, echoed = counters(buckets[-1] + 1), counters(len(rules))
-        latest, votes = np.full(corpus.size, -1), np.zeros(corpus.size)
-        memory.repeats(*trails, buckets, latest, positions, targets, *repeated)
-        shapes, fades = rules[:, :4].astype(np.int64), rules[:, 4].copy()
-        memory.echoes(*trails, shapes, fades, votes, positions, targets, *echoed)
-        return np.dstack([repeated[0], echoed[0]]), np.hstack([repeated[1], echoed[1]])
+        rows = np.zeros((len(events), self.corpus.size))
+        experts.chain.add_rows(chain, current, rows)
+        experts.lamp.add_rows(lamp, sources, rows)
+        self.past.add_rows(events, past / np.maximum(review.totals[picked], 1e-30), rows)
+        shares = [
+            chain * experts.chain.left[current[:, 0]],
+            (lamp[:, None] @ experts.lamp.left[sources])[:, 0]
+            + (topics[:, None] @ review.topics[picked])[:, 0],
+            frequency,
+        ]
+        for number, (table, found) in enumerate(zip(experts.tables, review.lookups, strict=True)):
+            by_level = np.zeros((len(table.levels), len(events)))
+            by_level[experts.levels[number]] = tables[number].T
+            ranks, backoff = found.ranks.take(picked, axis=1), found.backoff.take(picked, axis=1)
+            shares.append(table.add_rows(ranks, backoff, by_level, rows)[:, None])
+        rows += np.concatenate(shares, axis=1) @ experts.bases
+        return rows

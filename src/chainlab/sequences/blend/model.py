@@ -1,26 +1,39 @@
-"""Our best predictor: a mixture of LAMP, Kneser-Ney and the trail's own past."""
+"""Our model with the lowest perplexity: a mixture of LAMP, Kneser-Ney and the trail's own past."""
 
 import dataclasses
+import functools
+import itertools
 from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
 
 from chainlab import checks
-from chainlab.sequences import limits, storage
+from chainlab.sequences import limits, memory
+from chainlab.sequences.arrays import Flags, Floats, Integers, State, nest, part
 from chainlab.sequences.blend import experts, gate
-from chainlab.sequences.corpus import FOLDS, Array, Corpus
-from chainlab.sequences.model import BATCH, Model, Scorer
-from chainlab.sequences.storage import State
+from chainlab.sequences.blend.experts import Experts, Panel
+from chainlab.sequences.corpus import FOLDS, Corpus
+from chainlab.sequences.model import Model, draw_known
 
 GATE_EVENTS = 100_000  # folds are held out in turn until they have given so many events
+FOLD_EVENTS = 150_000  # from one fold, at most
+BYTES_AN_ITEM = 2000  # of the two matrices, while the second is fitted
+
+Evidence = tuple[Floats, Flags, Floats]
 
 
 @dataclasses.dataclass(eq=False)
 class Blend(Model):
     """Experts mixed with weights that depend on the context and are learned on held-out data.
 
-    `order` is that of the LAMP and Kneser-Ney experts.
+    Args:
+        order: That of the LAMP and Kneser-Ney experts.
+        seed: For the held-out data and the initial weights.
+
+    Example:
+        >>> Blend().fit([list("abcabcabc")] * 9).recommend(["a", "b"], top=1).index[0]
+        'c'
     """
 
     name: ClassVar[str] = "blend"
@@ -32,37 +45,68 @@ class Blend(Model):
         checks.whole("seed", self.seed, 0, limits.MAX_SEED)
 
     def _learn(self, corpus: Corpus) -> State:
+        memory.require(
+            BYTES_AN_ITEM * corpus.size,
+            f"Blend on {corpus.size - 1:,} items",
+            "Merge rare items with min_count.",
+        )
         rng = np.random.default_rng(self.seed)
-        state = experts.learn(corpus, self.order, self.seed)
-        reviews = list(self._held_out_reviews(corpus, rng))
-        if not reviews:  # too little data to hold any out; the gate then needs only the shapes
-            reviews = [tuple(part[:0] for part in experts.Experts(state, corpus).review())]
-        chances, active, cues = map(np.concatenate, zip(*reviews, strict=True))
-        return state | storage.nest("gate", gate.train(chances, active, cues, rng))
+        # The gate comes first, so that only one set of experts is in memory at a time.
+        trained = gate.train(*self._held_out(corpus, corpus.folds(rng)), rng)
+        return experts.learn(corpus, self.order, self.seed) | nest("gate", trained)
 
-    def _held_out_reviews(
-        self, corpus: Corpus, rng: np.random.Generator
-    ) -> Iterator[tuple[Array, ...]]:
-        folds, events = corpus.folds(rng), 0
+    def _held_out(self, corpus: Corpus, folds: Integers) -> Evidence:
+        """The chances, active experts and cues at events that the experts have not seen."""
+        found: list[Evidence] = []
         for fold in range(FOLDS):
             training, held_out = corpus.select(folds != fold), corpus.select(folds == fold)
-            if events >= GATE_EVENTS or not (len(training.events) and len(held_out.events)):
-                continue
-            state = experts.learn(training, self.order, self.seed)
-            for batch in held_out.batches(BATCH):
-                if len(batch.events) and events < GATE_EVENTS:
-                    events += len(batch.events)
-                    yield experts.Experts(state, batch).review()
+            if len(training.events) and len(held_out.events):
+                found += self._evidence(training, held_out)
+            if sum(len(chances) for chances, _, _ in found) >= GATE_EVENTS:
+                break
+        if not found:  # too little data to hold any out; the gate then needs only the shapes
+            chances, active, cues = next(self._evidence(corpus, corpus))
+            return chances[:0], active[:0], cues[:0]
+        chances, active, cues = map(np.concatenate, zip(*found, strict=True))
+        return chances, active, cues
 
-    def _scorer(self, corpus: Corpus) -> Scorer:
-        panel = experts.Experts(self._state, corpus)
-        observed, active, cues = panel.review()
-        weights = gate.weights(storage.part("gate", self._state), cues, active)
+    def _evidence(self, training: Corpus, held_out: Corpus) -> Iterator[Evidence]:
+        fitted = Experts(experts.learn(training, self.order, self.seed))
+        reviews = Panel(fitted, held_out).reviews()
+        for review in itertools.islice(reviews, FOLD_EVENTS // experts.REVIEWED):
+            yield review.chances, review.active, review.cues
 
-        def score(positions: Array, targets: Array) -> Array:
-            rows = np.searchsorted(corpus.events, positions)
-            known = np.array_equal(targets, corpus.items[positions, None])
-            chances = observed[rows, None] if known else panel.ask(positions, targets)[0]
-            return np.einsum("qme,qe->qm", chances, weights[rows])
+    @functools.cached_property
+    def _experts(self) -> Experts:
+        return Experts(self._state)
 
-        return score
+    @functools.cached_property
+    def _gate(self) -> State:
+        return part("gate", self._state)
+
+    def _mix(self, panel: Panel, review: experts.Review, picked: Integers) -> Floats:
+        weights = gate.weights(self._gate, review.cues[picked], review.active[picked])
+        return panel.mix(review, picked, weights)
+
+    def _distributions(self, corpus: Corpus, positions: Integers) -> Iterator[Floats]:
+        panel = Panel(self._experts, corpus)
+        for review in panel.reviews():
+            here = positions[slice(*np.searchsorted(positions, review.events[[0, -1]] + [0, 1]))]
+            for block in corpus.blocks(here):
+                yield self._mix(panel, review, np.searchsorted(review.events, block))
+
+    def _chances(self, corpus: Corpus) -> Iterator[Floats]:
+        for review in Panel(self._experts, corpus).reviews():
+            weights = gate.weights(self._gate, review.cues, review.active)
+            yield np.einsum("ex,ex->e", review.chances, weights)
+
+    def _walk(self, first: int, length: int, rng: np.random.Generator) -> Integers:
+        trail, depth = np.full(length, first, np.int32), np.arange(length, dtype=np.int32)
+        panel = Panel(self._experts, Corpus(trail, depth, len(self._fit.numbers) + 1))
+        for step in range(1, length):
+            # The last event is reviewed again, now that its item is drawn.
+            panel.past.link(step - 1, step)
+            events = np.arange(max(step - 1, 1), step + 1)
+            review = panel.review(events, settled=len(events) - 1)
+            trail[step] = draw_known(self._mix(panel, review, events[-1:] - events[0])[0], rng)
+        return trail

@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from chainlab.sequences.corpus import Array, Corpus, unigram
+from chainlab.sequences.arrays import Floats, Integers
+from chainlab.sequences.corpus import Corpus, unigram
+from chainlab.sequences.lags import decaying_weights, fit_weights
 from chainlab.sequences.lamp.matrix import Matrix
 from chainlab.sequences.lamp.pairs import Pairs
-from chainlab.sequences.mixture import decaying_weights, fit_weights
 
 SWEEPS = 30  # of EM in each half step, by when it has all but converged
-SEED_SHARE = 0.01
+SEED_SHARE = 0.01  # of each row, spread over all pairs within reach before W is refitted
 
 
-def fit(corpus: Corpus, order: int, iterations: float) -> tuple[Array, Matrix]:
+def fit(corpus: Corpus, order: int, iterations: float) -> tuple[Floats, Matrix]:
     """Start from the empirical W and w ~ 0.8^i; each half iteration refits w or W, w first."""
-    pairs = Pairs.within(corpus, order)
+    pairs = Pairs.within(corpus, order, lag_bytes=12, pair_bytes=48)
     everything = np.ones(len(pairs.events), bool)
 
-    def normalise(counts: Array) -> Array:
+    def normalise(counts: Floats | Integers) -> Floats:
         totals = np.bincount(pairs.sources, counts, corpus.size)
         return (counts / np.maximum(totals, 1e-30)[pairs.sources]).astype(np.float32)
 

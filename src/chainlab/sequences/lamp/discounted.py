@@ -10,11 +10,12 @@ import dataclasses
 
 import numpy as np
 
-from chainlab.sequences.corpus import Array, Corpus, unigram
-from chainlab.sequences.lamp import pair_loops as kernels
+from chainlab.sequences.arrays import Flags, Floats, Integers
+from chainlab.sequences.corpus import Corpus, unigram
+from chainlab.sequences.lags import decaying_weights
+from chainlab.sequences.lamp import pair_loops
 from chainlab.sequences.lamp.matrix import Matrix
 from chainlab.sequences.lamp.pairs import Pairs
-from chainlab.sequences.mixture import decaying_weights
 
 KNOTS = np.array([0, 0.5, 1.5, 4, 16, 100, 1e30])
 KEPT = np.array([0.15, 0.45, 0.8, 0.9, 0.97, 0.99])  # before any evidence
@@ -37,26 +38,28 @@ NEGLIGIBLE = 1e-3  # a pair that keeps less of a count is left to the back-off
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    weights: Array
-    kept: Array
-    backoff: Array
+    """The lag weights, the kept share of each slice of a count, and the back-off's shares."""
+
+    weights: Floats
+    kept: Floats
+    backoff: Floats
 
 
 class Counts:
     """One E-step's expected counts, with the sums that smoothing needs."""
 
-    def __init__(self, pairs: Pairs, use: Array, chances: Array, weights: Array) -> None:
+    def __init__(self, pairs: Pairs, use: Flags, chances: Floats, weights: Floats) -> None:
         self.pairs = pairs
         self.counts, self._squares = pairs.expect(use, chances, weights)
         self.slices = np.zeros((len(pairs.ends) - 1, len(KEPT)))
-        kernels.sum_slices(self.counts, pairs.sources, KNOTS, self.slices)
+        pair_loops.sum_slices(self.counts, pairs.sources, KNOTS, self.slices)
         self.scale = 1 / (self.slices.sum(axis=1) + ROW_PRIOR)
         arrivals = np.zeros(len(self.scale))
         reached = np.diff(pairs.ends) > 0
         arrivals[reached] = np.add.reduceat(np.minimum(self.counts, 1), pairs.ends[:-1][reached])
         self.base = unigram(arrivals)
 
-    def left_out(self, settings: Settings) -> Array:
+    def left_out(self, settings: Settings) -> Floats:
         """Each pair's probability without one typical event's own share of its count.
 
         An event that could vouch for itself would go to whichever lag has the rarest source.
@@ -65,10 +68,10 @@ class Counts:
         np.divide(chances, self.counts, out=chances, where=self.counts > 0)
         chances *= LEFT_OUT
         np.subtract(self.counts, chances, out=chances)
-        kernels.discount(chances, KNOTS, settings.kept)
+        pair_loops.discount(chances, KNOTS, settings.kept)
         rest = 1 - self.slices @ settings.kept * self.scale
         sources, ends = self.pairs.sources, self.pairs.ends
-        kernels.smooth(chances, sources, ends, self.scale, rest, self.base, settings.backoff[1])
+        pair_loops.smooth(chances, sources, ends, self.scale, rest, self.base, settings.backoff[1])
         return chances
 
 
@@ -87,22 +90,21 @@ class Classes:
         mass = np.minimum(counts.counts[seen], 1)
         size, count = self.left.shape
         right_prior = (TARGET_PRIOR * size * counts.base).astype(np.float32)[:, None]
-        by_item, by_class = np.ones(size, np.float32), np.ones(count, np.float32)
         for _ in range(sweeps):
             lefts, rights = np.zeros((2, size, count), np.float32)
-            kernels.expect_classes(sources, targets, mass, self.left, self.right, lefts, rights)
+            pair_loops.expect_classes(sources, targets, mass, self.left, self.right, lefts, rights)
             self.left *= lefts
             self.left += SOURCE_PRIOR / count
-            self.left /= (self.left @ by_class)[:, None]
+            self.left /= np.einsum("ic->i", self.left)[:, None]  # BLAS rounds by the CPU
             self.right *= rights
             self.right += right_prior / count
-            self.right /= by_item @ self.right
+            self.right /= np.einsum("ic->c", self.right)
 
 
 class HeldOut:
     """Events that the counts leave out, for tuning."""
 
-    def __init__(self, corpus: Corpus, pairs: Pairs, rows: Array) -> None:
+    def __init__(self, corpus: Corpus, pairs: Pairs, rows: Integers) -> None:
         self.at = pairs.at[rows]
         self.sources = pairs.sources[self.at]
         self.targets = corpus.items[pairs.events[rows], None]
@@ -138,10 +140,10 @@ class HeldOut:
         return Settings(weights, kept, backoff), -np.log(inverse).sum() / max(len(inverse), 1)
 
 
-def fit(corpus: Corpus, order: int, rounds: int | None, seed: int) -> tuple[Array, Matrix]:
+def fit(corpus: Corpus, order: int, rounds: int | None, seed: int) -> tuple[Floats, Matrix]:
     """Run EM for `rounds` rounds, or until the held-out events stop gaining."""
     rng = np.random.default_rng(seed)
-    pairs = Pairs.within(corpus, order)
+    pairs = Pairs.within(corpus, order, lag_bytes=0, pair_bytes=32)
     training = corpus.folds(rng)[pairs.events] > 0
     rows = rng.permutation(np.flatnonzero(~training))[: TUNING_ENTRIES // order]
     held_out = HeldOut(corpus, pairs, np.sort(rows))
@@ -164,18 +166,19 @@ def fit(corpus: Corpus, order: int, rounds: int | None, seed: int) -> tuple[Arra
     return settings.weights, _matrix(counts, classes, settings)
 
 
-def _shares(evidence: Array, prior: Array) -> Array:
+def _shares(evidence: Floats, prior: Floats) -> Floats:
     total = evidence + PRIOR_EVENTS * prior
     return total / total.sum()
 
 
 def _matrix(counts: Counts, classes: Classes, settings: Settings) -> Matrix:
     kept = counts.counts
-    kernels.discount(kept, KNOTS, settings.kept)
+    pair_loops.discount(kept, KNOTS, settings.kept)
     large = kept > NEGLIGIBLE
     sources = counts.pairs.sources[large]
     to_base, stay, to_classes = settings.backoff
-    left = np.column_stack([np.full(len(counts.base), to_base), to_classes * classes.left])
+    left = np.column_stack([np.full(len(counts.base), to_base), classes.left])
+    left[:, 1:] *= to_classes
     right = np.column_stack([counts.base, classes.right])
     # The margin keeps rounding in single precision from pushing a row's sum past 1.
     values = kept[large] * (counts.scale * (1 - 1e-6)).astype(np.float32)[sources]

@@ -5,29 +5,43 @@ import dataclasses
 import numpy as np
 from scipy import sparse
 
-from chainlab.sequences.corpus import Array
-from chainlab.sequences.lamp import pair_loops as kernels
-from chainlab.sequences.storage import State
+from chainlab.sequences.arrays import Floats, Integers, State
+from chainlab.sequences.lamp import pair_loops
 
 
 @dataclasses.dataclass(frozen=True)
 class Matrix:
-    starts: Array  # starts, columns and values are the sparse part, in compressed rows
-    columns: Array
-    values: Array
-    left: Array  # items x classes
-    right: Array  # items x classes; each column is a distribution
-    stay: Array
+    """W = the sparse part + `left @ right.T` + the diagonal `stay`. The last item is unknown."""
+
+    starts: Integers  # starts, columns and values are the sparse part, in compressed rows
+    columns: Integers
+    values: Floats
+    left: Floats  # items x classes
+    right: Floats  # items x classes; each column is a distribution
+    stay: Floats
+
+    def __post_init__(self) -> None:
+        # Two unknown items are not the same item, so the unknown row never stays put. This is
+        # done here so that it holds for saved matrices too.
+        if self.stay[-1]:
+            self.stay[-1] = 0
+            self.left[-1] /= self.left[-1].sum()
 
     @classmethod
     def complete(
-        cls, sources: Array, targets: Array, values: Array, left: Array, right: Array, stay: float
+        cls,
+        sources: Integers,
+        targets: Integers,
+        values: Floats,
+        left: Floats,
+        right: Floats,
+        stay: float,
     ) -> "Matrix":
         """Give what each row lacks to the diagonal (the share `stay`) and to the classes."""
         size = len(left)
         rows = sparse.csr_array((values.astype(float), (sources, targets)), shape=(size, size))
         rest = 1 - rows @ np.ones(size)
-        left, right = left.astype(float), right.astype(float)
+        left, right = left.astype(float, copy=False), right.astype(float, copy=False)
         left *= ((1 - stay) * rest / left.sum(axis=1))[:, None]
         right /= right.sum(axis=0)
         starts, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.int32, copy=False)
@@ -35,25 +49,28 @@ class Matrix:
 
     @classmethod
     def from_state(cls, state: State) -> "Matrix":
+        """The matrix whose arrays are among a model's."""
         return cls(*(state[field.name] for field in dataclasses.fields(cls)))
 
-    def entries(self, sources: Array, targets: Array) -> Array:
-        """W[sources[q], targets[q, m]]."""
-        out = np.empty(targets.shape)
-        kernels.entries(*vars(self).values(), sources, np.ascontiguousarray(targets), out)
+    def entries(self, sources: Integers, targets: Integers) -> Floats:
+        """W[sources[q, i], targets[q]]."""
+        out = np.empty(sources.shape)
+        sparse_part = self.starts, self.columns, self.values, self.stay
+        pair_loops.entries(*sparse_part, self.left, self.right, sources, targets, out)
         return out
 
-    def mixed_rows(self, weights: Array, sources: Array) -> Array:
+    def add_rows(self, weights: Floats, sources: Integers, rows: Floats) -> None:
+        """Add weights[q, i] * W[sources[q, i]] to rows[q], but for W's low-rank part."""
+        sparse_part = self.starts, self.columns, self.values, self.stay
+        pair_loops.add_rows(*sparse_part, np.ascontiguousarray(weights), sources, rows)
+
+    def mixed_rows(self, weights: Floats, sources: Integers) -> Floats:
         """For each q, the sum over i of weights[i] * W[sources[q, i]]."""
         rows = (weights @ self.left[sources]) @ self.right.T
-        for row, some in zip(rows, sources, strict=True):
-            for weight, source in zip(weights, some, strict=True):
-                span = slice(self.starts[source], self.starts[source + 1])
-                row[self.columns[span]] += weight * self.values[span]
-                row[source] += weight * self.stay[source]
+        self.add_rows(np.tile(weights, (len(sources), 1)), sources, rows)
         return rows
 
-    def stationary(self) -> Array:
+    def stationary(self) -> Floats:
         """The distribution that W leaves unchanged. W is positive, so there is just one."""
         from scipy.sparse import linalg
 
@@ -61,7 +78,7 @@ class Matrix:
         backward = sparse.csc_array((self.values, self.columns, self.starts), shape=(size, size))
         start = np.full(size, 1 / size)
 
-        def imbalance(x: Array) -> Array:
+        def imbalance(x: Floats) -> Floats:
             return x - backward @ x - self.right @ (x @ self.left) - self.stay * x + start * x.sum()
 
         operator = linalg.LinearOperator((size, size), imbalance, dtype=float)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
@@ -9,12 +10,12 @@ import numpy as np
 from chainlab import checks
 from chainlab.errors import InputError
 from chainlab.sequences import limits
-from chainlab.sequences.corpus import Array, Corpus
+from chainlab.sequences.arrays import Floats, Integers, State
+from chainlab.sequences.corpus import Corpus
 from chainlab.sequences.lamp import alternating, discounted
 from chainlab.sequences.lamp.matrix import Matrix
 from chainlab.sequences.lamp.process import walk
-from chainlab.sequences.model import Model, Scorer
-from chainlab.sequences.storage import State
+from chainlab.sequences.model import Model
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,9 +27,18 @@ CACHED_ENTRIES = 20_000_000  # of W, while sampling
 class Lamp(Model):
     """P(next = j) is the sum over lags i = 1..order of w_i * W[the item i steps ago, j].
 
-    With `smoothing="discount"`, `iterations` counts rounds of EM; by default they stop when
-    held-out data stops gaining. `smoothing="authors"` is the slides' fit, in half steps: 0 is
-    "initial weights", 0.5 "weight only", and the default of 1.5 fits w, then W, then w.
+    Args:
+        order: The number of lags.
+        smoothing: "discount" is our fit, and "authors" that of the slides.
+        iterations: For our fit, rounds of EM; by default they stop when held-out data stops
+            gaining. For the authors', half steps: 0 is "initial weights", 0.5 "weight only", and
+            the default of 1.5 fits w, then W, then w.
+        seed: For the held-out data and the latent classes of our fit.
+
+    Example:
+        >>> model = Lamp(order=2).fit([["home", "search", "item", "cart"]] * 20)
+        >>> model.recommend(["home", "search"], top=1).index[0]
+        'item'
     """
 
     name: ClassVar[str] = "lamp"
@@ -50,13 +60,13 @@ class Lamp(Model):
             )
 
     @property
-    def weights(self) -> Array:
+    def weights(self) -> Floats:
         """The lag weights w, most recent first."""
         return self._state["weights"].copy()
 
     def stationary(self) -> "pd.Series":
         """The steady state, which is that of W whatever the lag weights are."""
-        return self._series(Matrix.from_state(self._state).stationary())
+        return self._series(self._matrix.stationary())
 
     def _learn(self, corpus: Corpus) -> State:
         if self.smoothing == "authors":
@@ -67,37 +77,26 @@ class Lamp(Model):
             weights, matrix = discounted.fit(corpus, self.order, rounds, self.seed)
         return {"weights": weights, **vars(matrix)}
 
-    def _scorer(self, corpus: Corpus) -> Scorer:
-        matrix = Matrix.from_state(self._state)
+    @functools.cached_property
+    def _matrix(self) -> Matrix:
+        return Matrix.from_state(self._state)
 
-        def score(positions: Array, targets: Array) -> Array:
-            if targets.shape[1] == corpus.size:  # adding whole rows beats a search for each item
-                sources = [corpus.lagged(positions, lag + 1) for lag in range(self.order)]
-                rows = matrix.mixed_rows(self.weights, np.column_stack(sources))
-                return np.take_along_axis(rows, targets, axis=1)
-            total = np.zeros(targets.shape)
-            for lag, weight in enumerate(self.weights, 1):
-                total += weight * matrix.entries(corpus.lagged(positions, lag), targets)
-            return total
+    def _distributions(self, corpus: Corpus, positions: Integers) -> Iterator[Floats]:
+        matrix, lags = self._matrix, np.arange(1, self.order + 1)
+        for block in corpus.blocks(positions, corpus.size + self.order * matrix.left.shape[1]):
+            yield matrix.mixed_rows(self.weights, corpus.lagged(block[:, None], lags))
 
-        return score
+    def _chances(self, corpus: Corpus) -> Iterator[Floats]:
+        lags = np.arange(1, self.order + 1)
+        for block in corpus.blocks(corpus.events, self.order):
+            sources = corpus.lagged(block[:, None], lags)
+            yield self._matrix.entries(sources, corpus.items[block]) @ self.weights
 
-    def _walk(self, length: int, rng: np.random.Generator) -> Array:
-        matrix = Matrix.from_state(self._state)
-        size = len(matrix.stay)
-
-        @functools.lru_cache(CACHED_ENTRIES // size)
-        def cumulative(source: int) -> Array:
-            row = matrix.mixed_rows(np.ones(1), np.array([[source]]))
+    def _walk(self, first: int, length: int, rng: np.random.Generator) -> Integers:
+        @functools.lru_cache(CACHED_ENTRIES // len(self._matrix.stay))
+        def cumulative(source: int) -> Floats:
+            row = self._matrix.mixed_rows(np.ones(1), np.array([[source]], np.int32))
             sums = np.cumsum(row[0, :-1])
             return sums / sums[-1]
 
-        return walk(self.weights, cumulative, super()._walk(1, rng)[0], length, rng)
-
-
-@dataclasses.dataclass(eq=False)
-class FirstOrder(Lamp):
-    """The first-order Markov chain: LAMP of order 1."""
-
-    name: ClassVar[str] = "first_order"
-    order: int = dataclasses.field(default=1, init=False)
+        return walk(self.weights, cumulative, first, length, rng)

@@ -1,25 +1,24 @@
 """Loops over (source, target) pairs of items, which are grouped by target.
 
 Events are grouped by target too, so a pass over them touches one short run of pairs at a time.
+No loop uses fastmath, which would let sums differ from one CPU to the next.
 """
 
 import numpy as np
 
-from chainlab.jit import kernel
-from chainlab.sequences.corpus import Array
-
-SIMD = {"reassoc", "contract", "nsz", "nnan"}
+from chainlab.jit import inner, kernel
+from chainlab.sequences.arrays import Flags, Floats, Integers
 
 
 @kernel
 def number_pairs(
-    items: Array,
-    depth: Array,
-    slot: Array,
-    events: Array,
-    pairs: Array,
-    sources: Array,
-    ends: Array,
+    items: Integers,
+    depth: Integers,
+    slot: Integers,
+    events: Integers,
+    pairs: Integers,
+    sources: Integers,
+    ends: Integers,
 ) -> None:
     """Sort the events by target, then give each event's pair at each lag a number.
 
@@ -45,9 +44,9 @@ def number_pairs(
         ends[target + 1] = count
 
 
-@kernel(fastmath=SIMD)
+@kernel
 def expect(
-    pairs: Array, use: Array, chances: Array, weights: Array, counts: Array, squares: Array
+    pairs: Integers, use: Flags, chances: Floats, weights: Floats, counts: Floats, squares: Floats
 ) -> None:
     """Share each used event among its lags; sum the shares, and their squares, by pair."""
     for row in range(len(pairs)):
@@ -64,8 +63,8 @@ def expect(
             squares[pair] += share * share
 
 
-@kernel(fastmath=SIMD)
-def sum_slices(counts: Array, sources: Array, knots: Array, sums: Array) -> None:
+@kernel
+def sum_slices(counts: Floats, sources: Integers, knots: Floats, sums: Floats) -> None:
     """For each source, sum the part of its counts that lies between neighbouring knots."""
     for pair in range(len(counts)):
         for piece in range(len(knots) - 1):
@@ -74,8 +73,8 @@ def sum_slices(counts: Array, sources: Array, knots: Array, sums: Array) -> None
             sums[sources[pair], piece] += min(counts[pair], knots[piece + 1]) - knots[piece]
 
 
-@kernel(fastmath=SIMD)
-def discount(counts: Array, knots: Array, kept: Array) -> None:
+@kernel
+def discount(counts: Floats, knots: Floats, kept: Floats) -> None:
     """Keep the share `kept[s]` of each count's slice s."""
     for pair in range(len(counts)):
         total = 0.0
@@ -84,9 +83,15 @@ def discount(counts: Array, knots: Array, kept: Array) -> None:
         counts[pair] = total
 
 
-@kernel(fastmath=SIMD)
+@kernel
 def smooth(
-    values: Array, sources: Array, ends: Array, scale: Array, rest: Array, base: Array, stay: float
+    values: Floats,
+    sources: Integers,
+    ends: Integers,
+    scale: Floats,
+    rest: Floats,
+    base: Floats,
+    stay: float,
 ) -> None:
     """Turn discounted counts into probabilities; a row's `rest` goes to `base` or stays put."""
     for target in range(len(base)):
@@ -96,40 +101,66 @@ def smooth(
             values[pair] = values[pair] * scale[source] + rest[source] * backoff
 
 
-@kernel(fastmath=SIMD)
+@inner
+def _dot(left: Floats, source: int, right: Floats, target: int, zero: float) -> float:
+    """`left[source] @ right[target]`. Four sums in a fixed order are fast, and alike on any CPU."""
+    a = b = c = d = zero
+    width = left.shape[1]
+    for quarter in range(width // 4):
+        at = 4 * quarter
+        a += left[source, at] * right[target, at]
+        b += left[source, at + 1] * right[target, at + 1]
+        c += left[source, at + 2] * right[target, at + 2]
+        d += left[source, at + 3] * right[target, at + 3]
+    for at in range(width // 4 * 4, width):
+        a += left[source, at] * right[target, at]
+    return (a + b) + (c + d)
+
+
+@kernel
 def expect_classes(
-    sources: Array, targets: Array, mass: Array, left: Array, right: Array,
-    lefts: Array, rights: Array,
+    sources: Integers, targets: Integers, mass: Floats, left: Floats, right: Floats,
+    lefts: Floats, rights: Floats,
 ) -> None:  # fmt: skip
     """The sums for one EM step on `mass` ~ `left @ right.T`."""
     for pair in range(len(mass)):
         source, target = np.uint32(sources[pair]), np.uint32(targets[pair])
-        total = np.float32(1e-30)
-        for group in range(left.shape[1]):
-            total += left[source, group] * right[target, group]
-        ratio = mass[pair] / total
+        ratio = mass[pair] / _dot(left, source, right, target, np.float32(1e-30))
         for group in range(left.shape[1]):
             lefts[source, group] += ratio * right[target, group]
         for group in range(left.shape[1]):
             rights[target, group] += ratio * left[source, group]
 
 
-@kernel(fastmath=SIMD)
+@kernel
 def entries(
-    starts: Array, columns: Array, values: Array, left: Array, right: Array, stay: Array,
-    sources: Array, targets: Array, out: Array,
+    starts: Integers, columns: Integers, values: Floats, stay: Floats, left: Floats, right: Floats,
+    sources: Integers, targets: Integers, out: Floats,
 ) -> None:  # fmt: skip
-    """Entries of a sparse matrix plus `left @ right.T` plus the diagonal `stay`."""
+    """Entries of a sparse matrix plus the diagonal `stay` plus `left @ right.T`."""
     for row in range(len(sources)):
-        source = sources[row]
-        for column in range(targets.shape[1]):
-            target = targets[row, column]
-            total = stay[source] if source == target else 0.0
-            for group in range(left.shape[1]):
-                total += left[source, group] * right[target, group]
+        target = targets[row]
+        for lag in range(sources.shape[1]):
+            source = sources[row, lag]
+            total = _dot(left, source, right, target, 0.0)
+            total += stay[source] if source == target else 0.0
             low, width = starts[source], starts[source + 1] - starts[source]
             while width > 1:
                 half = width // 2
                 low += half if columns[low + half] <= target else 0
                 width -= half
-            out[row, column] = total + (values[low] if width and columns[low] == target else 0.0)
+            out[row, lag] = total + (values[low] if width and columns[low] == target else 0.0)
+
+
+@kernel
+def add_rows(
+    starts: Integers, columns: Integers, values: Floats, stay: Floats,
+    weights: Floats, sources: Integers, rows: Floats,
+) -> None:  # fmt: skip
+    """Add weighted rows of a sparse matrix plus the diagonal `stay` to each of `rows`."""
+    for row in range(len(sources)):
+        for lag in range(sources.shape[1]):
+            source, weight = sources[row, lag], weights[row, lag]
+            rows[row, source] += weight * stay[source]
+            for entry in range(starts[source], starts[source + 1]):
+                rows[row, columns[entry]] += weight * values[entry]

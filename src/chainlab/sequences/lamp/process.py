@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chainlab.sequences.corpus import Array
+from chainlab.sequences.arrays import Floats, Integers
 
 
 def walk(
-    weights: Array,
-    cumulative: Callable[[int], Array],
+    weights: Floats,
+    cumulative: Callable[[int], Floats],
     first: int,
     length: int,
     rng: np.random.Generator,
-) -> Array:
+) -> Integers:
     """A LAMP trail. `cumulative(i)` is the running sum of W's row i, and ends at exactly 1."""
     trail, lags = [first], 1 + rng.choice(len(weights), length, p=weights)
     for lag, draw in zip(lags.tolist(), rng.random(length).tolist(), strict=True):
@@ -21,12 +21,12 @@ def walk(
     return np.array(trail[:length], np.int32)
 
 
-def steady_state(matrix: Array) -> Array:
+def steady_state(matrix: Floats) -> Floats:
     """The stationary distribution of a small, irreducible chain."""
     return np.linalg.solve(np.eye(len(matrix)) - matrix.T + 1, np.ones(len(matrix)))
 
 
-def window_distribution(weights: Array, matrix: Array) -> Array:
+def window_distribution(weights: Floats, matrix: Floats) -> Floats:
     """The long-run distribution of k + 1 consecutive items, one axis each, oldest first.
 
     It comes from LAMP written as a first-order chain on windows of k items.
@@ -40,13 +40,13 @@ def window_distribution(weights: Array, matrix: Array) -> Array:
     return (steady_state(chain)[:, None] * following).reshape((states,) * (order + 1))
 
 
-def conditional_entropy(window: Array, order: int) -> float:
+def conditional_entropy(window: Floats, order: int) -> float:
     """The loss, in bits per item, of the best chain of that order."""
     joint = window.sum(axis=tuple(range(window.ndim - order - 1)))
     return float(-(joint * np.log2(joint / joint.sum(axis=-1, keepdims=True))).sum())
 
 
-def evolve(weights: Array, matrix: Array, start: Array, steps: int) -> Array:
+def evolve(weights: Floats, matrix: Floats, start: Floats, steps: int) -> Floats:
     """The distribution of the item at each time from 0 to `steps`."""
     shares = np.tile(start, (steps + 1, 1))
     for time in range(1, steps + 1):
@@ -54,7 +54,7 @@ def evolve(weights: Array, matrix: Array, start: Array, steps: int) -> Array:
     return shares
 
 
-def exponents(weights: Array, steps: int, walks: int, rng: np.random.Generator) -> Array:
+def exponents(weights: Floats, steps: int, walks: int, rng: np.random.Generator) -> Integers:
     """e_t, times x walks: how often W has been applied on the way to the item at time t.
 
     It is also H(t), the number of hops back from t to the start.

@@ -1,4 +1,4 @@
-"""The study's summary tables, from a table with a row for each run of `evaluation.evaluate`.
+"""The study's summary tables, from a table with a row for each run of `experiments.measure`.
 
 Besides its measures a run has `dataset`, `model`, `order` (0 if it has none), `fold`, `curve`
 (the model was run at every order) and `headline` (this order goes into the tables).
@@ -29,8 +29,8 @@ def lag_weights(runs: pd.DataFrame) -> pd.DataFrame:
 
 def comparison(runs: pd.DataFrame) -> pd.DataFrame:
     groups = runs[runs["headline"]].groupby(KEYS, sort=False)
-    table = groups[["test perplexity", "train perplexity", "top-1 accuracy", "top-10 accuracy"]]
-    table = table.mean()
+    perplexities = ["test perplexity", "test perplexity, known items", "train perplexity"]
+    table = groups[[*perplexities, "top-1 accuracy", "top-10 accuracy"]].mean()
     if groups.size().max() > 1:
         table.insert(1, "sd", groups["test perplexity"].std())
     table["parameters"] = groups["parameters"].mean().round().astype(int)

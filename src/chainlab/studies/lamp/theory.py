@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from chainlab.seeds import derive
-from chainlab.sequences.corpus import Array
+from chainlab.sequences.arrays import Floats
+from chainlab.sequences.lags import decaying_weights
 from chainlab.sequences.lamp import process
-from chainlab.sequences.mixture import decaying_weights
 
 FIRST_ORDER = "first-order chain"
 STAY = 0.7  # W keeps its state this often, so that it mixes slowly enough to watch
@@ -26,12 +26,12 @@ class Theory:
     seed: int
 
     @functools.cached_property
-    def matrix(self) -> Array:
+    def matrix(self) -> Floats:
         moves = self._rng("matrix").dirichlet(np.ones(self.states), self.states)
         return STAY * np.eye(self.states) + (1 - STAY) * moves
 
     @property
-    def profiles(self) -> dict[str, Array]:
+    def profiles(self) -> dict[str, Floats]:
         decaying = decaying_weights(self.order)
         return {
             FIRST_ORDER: np.ones(1),
@@ -108,7 +108,7 @@ class Theory:
             rows += [(name, m, loss - losses[-1]) for m, loss in enumerate(losses, 1)]
         return pd.DataFrame(rows, columns=["lags", "order of the chain", "excess bits per item"])
 
-    def _distance(self, shares: Array) -> Array:
+    def _distance(self, shares: Floats) -> Floats:
         return np.abs(shares - process.steady_state(self.matrix)).sum(axis=-1) / 2
 
     def _rng(self, name: str) -> np.random.Generator:

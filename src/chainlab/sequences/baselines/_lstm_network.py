@@ -11,14 +11,16 @@ import numpy as np
 import optax
 
 from chainlab.errors import InputError
-from chainlab.sequences.corpus import Array, Corpus, unigram
-from chainlab.sequences.storage import State
+from chainlab.sequences.arrays import Floats, Integers, State
+from chainlab.sequences.corpus import BLOCK, Corpus, unigram
 
 LANES, WINDOW = 16, 32  # a step trains on this many streams of this many items
 LEARNING_RATE = 0.01
 DROPOUT = 0.2
 CHECKS = 10  # of the held-out loss during training
 HELD_OUT_ITEMS = 8192
+ROWS = 256  # of the softmax at a time, which then stays in the processor's cache
+STRETCH = 8192  # outputs of one long trail that are held at a time
 
 Weights = dict[str, Any]
 Memory = tuple[jax.Array, jax.Array]
@@ -26,7 +28,7 @@ Memory = tuple[jax.Array, jax.Array]
 
 @functools.cache
 def find_device(kind: str) -> Any:
-    """JAX's sums change with its number of threads, so it is started with one."""
+    """The first device of a kind. JAX's sums change with its number of threads, so it gets one."""
     os.environ["PJRT_NPROC"] = "1"
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # jobs may share a GPU
     try:
@@ -62,29 +64,47 @@ def train(corpus: Corpus, steps: int, units: int, device: str, seed: int) -> Sta
     return best
 
 
-def outputs(state: State, corpus: Corpus) -> Array:
-    """The network's output after reading each item."""
-    lanes = list(corpus.batches(-(-len(corpus.items) // LANES)))
-    lengths = np.array([len(lane.items) for lane in lanes])
-    width = 1 if len(lanes) == 1 else LANES  # each shape is compiled once
+def outputs_before(
+    state: State, corpus: Corpus, positions: Integers
+) -> Iterator[tuple[Integers, Floats]]:
+    """Blocks of the ascending `positions`, each with the network's output just before them."""
+    done = 0
+    for outputs in _outputs(state, corpus):
+        here = positions[slice(*np.searchsorted(positions - 1, [done, done + len(outputs)]))]
+        for block in corpus.blocks(here, max(corpus.size, BLOCK // ROWS)):
+            yield block, outputs[block - 1 - done]
+        done += len(outputs)
+
+
+def _outputs(state: State, corpus: Corpus) -> Iterator[Floats]:
+    """The output after each item, in order: many trails side by side, or one in stretches."""
+    marks = np.searchsorted(corpus.starts, np.arange(LANES + 1) * len(corpus.items) / LANES)
+    lengths = np.diff(np.unique(corpus.starts[marks]))
+    width = 1 if len(lengths) == 1 else LANES  # each shape is compiled once
     items, depth = np.zeros((2, width, -(-lengths.max() // WINDOW) * WINDOW), np.int32)
-    used = np.arange(items.shape[1]) < np.pad(lengths, (0, width - len(lanes)))[:, None]
+    used = np.arange(items.shape[1]) < np.pad(lengths, (0, width - len(lengths)))[:, None]
     items[used], depth[used] = corpus.items, corpus.depth
-    with jax.default_device(find_device("cpu")):
-        weights, memory, parts = jax.device_put(state), _blank(width, len(state["gates"]) // 2), []
-        for start in range(0, items.shape[1], WINDOW):
-            window = slice(start, start + WINDOW)
-            memory, part = _read(weights, memory, items[:, window].T, depth[:, window].T)
-            parts.append(np.asarray(part))
-    return np.concatenate(parts).swapaxes(0, 1)[used]
+    weights = jax.device_put(state, find_device("cpu"))
+    memory, parts = _blank(width, len(state["gates"]) // 2), []
+    for start in range(0, items.shape[1], WINDOW):
+        window = slice(start, start + WINDOW)
+        known = (corpus.unknown != items[:, window].T)[:, :, None]
+        memory, part = _read(weights, memory, items[:, window].T, depth[:, window].T, known)
+        parts.append(np.asarray(part).swapaxes(0, 1))
+        if width == 1 and len(parts) * WINDOW >= STRETCH:
+            yield np.concatenate(parts, axis=1)[0]
+            parts = []
+    if parts:
+        outputs = np.concatenate(parts, axis=1)
+        yield outputs[0] if width == 1 else outputs[used]
 
 
-def reader(state: State) -> Callable[[int], Array]:
+def reader(state: State) -> Callable[[int], Floats]:
     """A function that takes a trail's items one by one and gives the output after each."""
     weights = jax.device_put(state, find_device("cpu"))
     memory = _blank(1, len(state["gates"]) // 2)
 
-    def read(item: int) -> Array:
+    def read(item: int) -> Floats:
         nonlocal memory
         memory, output = _read(weights, memory, np.full((1, 1), item), np.ones((1, 1)))
         return np.asarray(output)[0]
@@ -92,18 +112,25 @@ def reader(state: State) -> Callable[[int], Array]:
     return read
 
 
-def chances(state: State, outputs: Array, targets: Array) -> Array:
-    """The softmax of each output at its row of targets."""
+def distributions(state: State, outputs: Floats) -> Floats:
+    """The softmax of each output."""
     scores = _logits(state, outputs)
-    scores -= scores.max(axis=1, keepdims=True)
-    picked = np.exp(np.take_along_axis(scores, targets, axis=1), dtype=float)
-    return picked / np.exp(scores, out=scores).sum(axis=1, keepdims=True)
+    rows = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=float)
+    rows /= rows.sum(axis=1, keepdims=True)
+    return rows
+
+
+def chances(state: State, corpus: Corpus) -> Iterator[Floats]:
+    """The probability of each event's item, in blocks. Only that item needs double precision."""
+    for block, outputs in outputs_before(state, corpus, corpus.events):
+        scores = _logits(state, outputs)
+        scores -= scores.max(axis=1, keepdims=True)
+        picked = np.exp(scores[np.arange(len(block)), corpus.items[block]], dtype=float)
+        yield picked / np.exp(scores, out=scores).sum(axis=1)
 
 
 def _loss_on(state: State, corpus: Corpus) -> float:
-    before, targets = outputs(state, corpus)[corpus.events - 1], corpus.items[corpus.events, None]
-    parts = np.array_split(np.arange(len(targets)), 1 + len(targets) // 256)
-    return -sum(np.log(chances(state, before[part], targets[part])).sum() for part in parts)
+    return -sum(np.log(block).sum() for block in chances(state, corpus))
 
 
 def _initial(corpus: Corpus, units: int, rng: np.random.Generator) -> Weights:
@@ -120,7 +147,7 @@ def _blank(lanes: int, units: int) -> Any:
     return (np.zeros((lanes, units), np.float32),) * 2
 
 
-def _windows(corpus: Corpus, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+def _windows(corpus: Corpus, rng: np.random.Generator) -> Iterator[tuple[Integers, Integers]]:
     """Items and depths, time first: the shuffled trails form a ring that the lanes go round."""
     lengths = np.diff(corpus.starts)
     ring = np.argsort(np.repeat(rng.permutation(len(lengths)), lengths), kind="stable")
