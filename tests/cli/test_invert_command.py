@@ -61,3 +61,10 @@ def test_a_node_spelled_in_two_ways_is_named_when_nothing_fits(chainlab):
     Path("links.csv").write_text("source,target\na,b\nb,a\nb,c\nc,a\na,c\n")
     Path("views.csv").write_text("node,visits\nA,40\nb,30\nc,30\n")
     assert 'No edge has "A"' in chainlab("invert", "links.csv", "views.csv", status=1).err
+
+
+def test_the_result_opens_with_what_was_assumed(chainlab):
+    printed = chainlab("invert", LINKS, VIEWS).out
+    assert printed.startswith("Assumed: The visits are a steady state") and "entrances" in printed
+    assert "steady" in chainlab("invert", LINKS, VIEWS, "--json").json["assumptions"][0]["assumed"]
+    assert "followed at least once" in chainlab("invert", "examples/museum-trails.txt").out

@@ -127,7 +127,8 @@ def test_each_group_has_its_own_scale():
     ranking = fit.ranking.set_index("node").sort_index()
     colours = (ranking.index // 4 + ranking.index) % 2
     assert ranking.groupby(colours)["group"].nunique().eq(1).all() and fit.diagnosis.groups == 2
-    assert_allclose(ranking.groupby("group")["score"].prod(), 1)
+    logs = ranking["visits"] * np.log(ranking["score"])
+    assert_allclose(logs.groupby(ranking["group"]).sum(), 0, atol=1e-9)
 
 
 def test_unvisited_and_unknown_nodes_are_reported():
@@ -160,3 +161,40 @@ def test_self_loops_give_the_steady_state():
     assert_allclose(
         stationary(matrix_of(invert(edges, visits, self_loops=True))), visits, atol=1e-6
     )
+
+
+def test_the_message_leads_with_the_smaller_side_of_the_cut():
+    hubs = [(a, b) for a in range(30) for b in range(30)]
+    edges = table(*hubs, (0, "spur"), ("spur", "end"), (1, "end"), ("end", "spur"))
+    visits = pd.Series(dict.fromkeys(range(30), 10_000) | {"spur": 9, "end": 5})
+    with pytest.raises(
+        InfeasibleError, match=r'visits: "spur" must send on 9, .* only 5'
+    ) as caught:
+        invert(edges, visits)
+    assert caught.value.blocked == ["spur"] and caught.value.shortfall == 4
+    assert len(caught.value.nodes) == 30 + 1
+
+
+@pytest.mark.real
+def test_the_flights_shortfall_is_blamed_on_its_two_dead_ends(shared):
+    routes = pd.read_csv(shared / "data/flights/routes.csv")
+    edges = routes.rename(columns={"origin": "source", "destination": "target"})
+    with pytest.raises(InfeasibleError) as caught:
+        invert(edges, edges.groupby("target")["count"].sum())
+    assert len(caught.value.blocked) == 2 and "ATL" not in str(caught.value)
+
+
+def test_with_a_prior_a_node_without_visits_or_in_links_gets_the_priors_mode():
+    edges = table(("a", "b"), ("a", "c"), ("b", "a"), ("c", "a"), ("new", "a"))
+    visits = {"a": 40, "b": 30, "c": 10}
+    scores = invert(edges, visits, prior=1).scores
+    assert scores["new"] == pytest.approx(scores[["a", "b", "c"]].mean())
+    assert_allclose(scores[["a", "b", "c"]], invert(edges[:4], visits, prior=1).scores)
+
+
+def test_scores_beyond_a_float_are_reported_and_still_ranked_in_order():
+    nodes = np.arange(400)
+    edges = pd.DataFrame({"source": np.tile(nodes[:-1], 2), "target": np.r_[nodes[:-1], nodes[1:]]})
+    counts = pd.Series(np.repeat([0.999, 0.001], 399) / 399)
+    fit = invert(edges, *(counts.groupby(edges[end]).sum() for end in ("target", "source")))
+    assert len(fit.diagnosis.clipped) > 100 and list(fit.ranking["node"]) == list(nodes)

@@ -117,3 +117,20 @@ def test_too_small_an_outside_says_to_raise_it():
 def test_counts_that_contradict_each_other(settings, cause):
     with pytest.raises(InputError, match=cause):
         invert(SITE, VIEWS, **settings)
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings", "assumed", "remedy"),
+    [
+        ([], {"self_loops": True}, "steady state", "entrances and exits"),
+        ([], {"outside": 0.3}, "30% of visits", "entrances and exits"),
+        (["entrances"], {}, "Visitors leave", "exits"),
+        (["exits"], {}, "Visitors enter", "entrances"),
+        (["entrances", "exits"], {}, "independent choice", "each link"),
+    ],
+)
+def test_a_fit_opens_with_what_was_assumed(traffic, columns, settings, assumed, remedy):
+    edges, nodes, _ = traffic
+    fit = invert(edges, nodes[["node", "visits", *columns]], **settings)
+    assert assumed in fit.assumptions[0].assumed and remedy in fit.assumptions[0].remedy
+    assert repr(fit).startswith("Fit(assumptions=")

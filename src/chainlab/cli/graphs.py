@@ -1,6 +1,7 @@
 """`chainlab invert`: from visit counts to scores and transitions."""
 
 import functools
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,6 +11,7 @@ from chainlab.cli import options, plots, reading, targets
 from chainlab.cli.options import option
 from chainlab.cli.output import say, show_json, show_table, working
 from chainlab.errors import InputError
+from chainlab.inversion import baselines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +60,7 @@ def invert(
         float | None, option("For page views: the share that come from outside.", metavar="SHARE")
     ] = None,
     method: Annotated[
-        str | None, option("inversion, popularity, uniform, pagerank or temperature.")
+        str | None, option(f"inversion, or a baseline: {', '.join(baselines.names())}.")
     ] = None,
     prior: Annotated[float | None, option("Strength of a Gamma prior, for small counts.")] = None,
     power: Annotated[float | None, option("p in f = weight * score^p.")] = None,
@@ -85,30 +87,35 @@ def invert(
     with working(f"Inverting {len(graph.edges):,} edges"):
         try:
             settings = options.given(ctx, *_SETTINGS)
-            fit = inversion.invert_tables(graph.edges, graph.nodes, **settings)
+            fit = inversion.invert(graph, **settings)
         except inversion.InfeasibleError as error:
             message = str(error).replace("(self_loops=True)", "(--self-loops)")
             message = message.replace("(outside=", "(--outside ")
             raise InputError(message + _strays(graph)) from None
+    with working("Ranking the nodes"):
+        ranking = fit.ranking
     notes = fit.diagnosis.notes()
     for note in notes:
         say(f"Note: {note}")
 
     writers: dict[Path | None, targets.Writer] = {
         file: functools.partial(_write, table)
-        for file, table in zip(files, (fit.ranking, fit.transitions), strict=False)
+        for file, table in zip(files, (ranking, fit.transitions), strict=False)
     }
-    writers[plot] = plots.drawing(lambda: _draw(fit.ranking), f"{edges.name}: quality or position?")
+    writers[plot] = plots.drawing(lambda: _draw(ranking), f"{edges.name}: quality or position?")
     targets.write(writers)
     if json:
         facts = {"solver": fit.solver, "iterations": fit.iterations, "residual": fit.residual}
-        show_json(facts | {"notes": notes, "scores": fit.ranking})
+        assumed = [assumption._asdict() for assumption in fit.assumptions]
+        show_json({"assumptions": assumed, **facts, "notes": notes, "scores": ranking})
     else:
+        for assumption in fit.assumptions:
+            print(textwrap.fill(f"Assumed: {assumption}", 100, subsequent_indent="  "))
         title = (
-            f"{len(fit.ranking):,} nodes, best first "
+            f"{len(ranking):,} nodes, best first "
             f"(largest relative error of a node's visits: {fit.residual:.2g})"
         )
-        show_table(fit.ranking.head(top), title, first=True)
+        show_table(ranking.head(top), title, first=not fit.assumptions)
 
 
 def _strays(graph: "Graph") -> str:

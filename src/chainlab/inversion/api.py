@@ -1,50 +1,52 @@
 """`invert`: labelled tables in, a labelled chain out."""
 
-import dataclasses
-import functools
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from chainlab.errors import InputError
+from chainlab.data.graph import Graph
+from chainlab.inversion.assumptions import assumptions
 from chainlab.inversion.estimation import by_baseline, by_inversion
-from chainlab.inversion.fit import Diagnosis, Fit
-from chainlab.inversion.graph.network import Network, read_counts, read_network
-from chainlab.inversion.graph.traffic import Traffic, read_traffic
-from chainlab.inversion.ranking import Estimate, rank
-from chainlab.inversion.settings import Settings
+from chainlab.inversion.fit import Fit, diagnose
+from chainlab.inversion.graph import formats
+from chainlab.inversion.graph.formats import ArrowFrame, Counts, NetworkxGraph, SparseMatrix
+from chainlab.inversion.graph.network import read_counts, read_network
+from chainlab.inversion.graph.traffic import read_traffic
+from chainlab.inversion.settings import OwnF, OwnMethod, Settings
 
 
 def invert(
-    edges: pd.DataFrame,
-    visits: pd.Series,
-    departures: pd.Series | None = None,
+    edges: pd.DataFrame | ArrowFrame | Graph | NetworkxGraph | SparseMatrix,
+    visits: Counts | ArrowFrame | None = None,
+    departures: Counts | None = None,
     tol: float = 1e-8,
     *,
-    method: str = "inversion",
+    method: str | OwnMethod = "inversion",
     solver: str = "auto",
     power: float = 1.0,
-    f: Callable[[Any, Any], Any] | None = None,
+    f: OwnF | None = None,
     prior: float = 0.0,
     epsilon: float | None = None,
     self_loops: bool = False,
     outside: float | None = None,
-    entrances: pd.Series | None = None,
-    exits: pd.Series | None = None,
+    entrances: Counts | None = None,
+    exits: Counts | None = None,
     max_iterations: int | None = None,
 ) -> Fit:
     """Find node scores s such that following edge i -> j in proportion to f(s_j, w_ij) gives the
     visits (the slides' pi).
 
     Args:
-        edges: `source`, `target` and optionally `weight` (w, default 1). Repeated edges' weights
-            add up.
-        visits: Arrivals by node, as counts or shares. A node that is not listed has none.
+        edges: A pandas, polars or Arrow table of `source`, `target` and optionally `weight` (w,
+            default 1); a networkx graph; a sparse matrix; or what `read_graph` returns. Repeated
+            edges' weights add up.
+        visits: Arrivals by node, as counts or shares. A node that is not listed has none. Or a
+            table of `node`, `visits` and any of `departures`, `entrances`, `exits`, `label`. It may
+            be left out if the graph carries them.
         departures: Steps that leave each node. The default, `visits`, is a steady state.
         tol: The largest relative error allowed in any node's visits.
-        method: "inversion", or a baseline: "popularity", "uniform", "pagerank", "temperature".
+        method: "inversion", the name of a baseline such as "pagerank", or your own function
+            `scores(edges, visits)`, which returns a Series by node.
         solver: "newton", "scaling" or "slides". "auto" is Newton, unless `epsilon` is given.
         power: p in the built-in f = w * s**p.
         f: Your own f(s, w): positive, continuous, increasing and unbounded in s.
@@ -56,68 +58,49 @@ def invert(
         exits: Visits that went no further. `departures` then defaults to `visits - exits`.
         max_iterations: When to give up; the default depends on the solver.
 
+    Returns:
+        The scores, the transitions, the ranking, and what was assumed.
+
     Raises:
         InfeasibleError: No chain on the graph gives the visits.
         ConvergenceError: The solver gave up. Like the former, it is an `InputError`.
+
+    >>> edges = pd.DataFrame({"source": ["a", "a", "b", "c"], "target": ["b", "c", "a", "a"]})
+    >>> invert(edges, {"a": 100, "b": 75, "c": 25}).transitions.round(6)
+      source target  probability  flow
+    0      a      b         0.75  75.0
+    1      a      c         0.25  25.0
+    2      b      a         1.00  75.0
+    3      c      a         1.00  25.0
     """
     settings = Settings(
         method, solver, tol, power, f, prior, epsilon, self_loops, outside, max_iterations
     )
-    optional = {"departures": departures, "entrances": entrances, "exits": exits}
-    counts = {"visits": read_counts("visits", visits)}
-    counts |= {name: read_counts(name, by) for name, by in optional.items() if by is not None}
-    network = read_network(edges, {name: series.index for name, series in counts.items()})
+    table, carried = formats.tables(edges)
+    given = {"visits": visits, "departures": departures, "entrances": entrances, "exits": exits}
+    columns = formats.columns_by_node(given, carried)
+    counts = {name: read_counts(name, columns[name]) for name in given if name in columns}
+    network = read_network(table, {name: series.index for name, series in counts.items()})
     network, traffic = read_traffic(network, counts, settings)
     inverted = method == "inversion"
-    estimate, trace = (by_inversion if inverted else by_baseline)(network, traffic, settings)
-    exact = inverted and not prior and settings.chosen_solver != "slides"
+    estimate = (by_inversion if inverted else by_baseline)(network, traffic, settings)
+    by_link = {"probability": estimate.probabilities, "flow": estimate.flows}
     return Fit(
+        assumptions=list(assumptions(estimate, not isinstance(edges, Graph) or edges.known)),
         scores=pd.Series(estimate.scores, network.labels, name="score"),
-        transitions=network.edges.assign(probability=estimate.probabilities[network.slots]),
+        transitions=network.edges.assign(**{n: by[network.slots] for n, by in by_link.items()}),
         clicks=pd.Series(estimate.clicks, network.labels, name="clicks"),
-        residual=trace[-1].residual,
-        iterations=len(trace) - 1,
-        solver=settings.chosen_solver if inverted else method,
-        trace=trace,
-        diagnosis=_diagnose(network, traffic, estimate, exact),
-        _rank=functools.partial(rank, network, traffic, estimate, power),
+        residual=estimate.trace[-1].residual,
+        iterations=len(estimate.trace) - 1,
+        solver=settings.chosen_solver if inverted else "own" if callable(method) else method,
+        trace=estimate.trace,
+        diagnosis=diagnose(estimate),
+        _estimate=estimate,
+        _captions=pd.Series(columns["label"]) if "label" in columns else None,
     )
 
 
 def invert_tables(edges: pd.DataFrame, nodes: pd.DataFrame, **settings: Any) -> Fit:
     """`invert`, with the counts in one table: `node`, `visits`, and any of `departures`,
     `entrances`, `exits`. A `label` column is carried into the ranking."""
-    if not {"node", "visits"} <= set(nodes.columns):
-        raise InputError('The table of nodes needs the columns "node" and "visits".')
-    table = nodes.set_index("node")
-    columns = ["visits", "departures", "entrances", "exits"]
-    fit = invert(edges, **{name: table[name] for name in columns if name in table}, **settings)
-    if "label" not in table:
-        return fit
-    return dataclasses.replace(fit, _rank=functools.partial(_labelled, fit, table["label"]))
-
-
-def _labelled(fit: Fit, labels: pd.Series) -> pd.DataFrame:
-    table = fit.ranking.copy()
-    table.insert(1, "label", table["node"].map(labels).fillna(table["node"].astype(str)))
-    return table
-
-
-def _diagnose(network: Network, traffic: Traffic, estimate: Estimate, exact: bool) -> Diagnosis:
-    labels, links, visited = network.labels, network.links, traffic.visits > 0
-    # A node that only ever sends, such as a result list, is not expected to have visits.
-    expected = traffic.reached | (traffic.departures == 0)
-    forced = estimate.forced[network.slots] if estimate.forced.any() else slice(0)
-    misplaced = 0.0
-    if not exact:
-        received = links.sum_in(links.spread(estimate.clicks) * estimate.probabilities)
-        misplaced = np.maximum(received - traffic.arrivals, 0).sum() / (received.sum() or 1)
-    return Diagnosis(
-        unknown=labels[visited & ~traffic.in_graph],
-        unreachable=labels[visited & traffic.in_graph & ~traffic.reached],
-        unvisited=labels[~visited & traffic.in_graph & expected],
-        dead_ends=labels[traffic.dead_ends],
-        forced_zero=network.edges[forced].reset_index(drop=True),
-        groups=int(estimate.groups.max()),
-        misplaced=float(misplaced),
-    )
+    return invert(edges, nodes, **settings)

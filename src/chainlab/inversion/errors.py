@@ -1,6 +1,7 @@
 """The two ways in which well-formed input can have no answer."""
 
-from collections.abc import Hashable, Sequence
+import itertools
+from collections.abc import Collection, Hashable, Sequence
 
 from chainlab.errors import InputError
 
@@ -8,12 +9,20 @@ from chainlab.errors import InputError
 class InfeasibleError(InputError):
     """No chain on this graph gives these visits.
 
-    Together, `nodes` need `shortfall` more visits than all the nodes that link to them send.
+    Together, `nodes` need `shortfall` more visits than all the nodes that link to them send, and
+    the `blocked` nodes send that much more than all the nodes that they link to get.
     """
 
-    def __init__(self, message: str, nodes: Sequence[Hashable] = (), shortfall: float = 0.0):
+    def __init__(
+        self,
+        message: str,
+        nodes: Sequence[Hashable] = (),
+        shortfall: float = 0.0,
+        blocked: Sequence[Hashable] = (),
+    ):
         super().__init__(message)
         self.nodes = list(nodes)
+        self.blocked = list(blocked)
         self.shortfall = shortfall
 
 
@@ -25,7 +34,7 @@ class ConvergenceError(InputError):
         self.trace = list(trace)
 
 
-def name_some(labels: Sequence[Hashable], shown: int = 5) -> str:
+def name_some(labels: Collection[Hashable], shown: int = 5) -> str:
     """The first few labels, quoted, and how many are left."""
-    names = ", ".join(f'"{label}"' for label in labels[:shown])
+    names = ", ".join(f'"{label}"' for label in itertools.islice(labels, shown))
     return f"{names} and {len(labels) - shown:,} more" if len(labels) > shown else names

@@ -1,77 +1,179 @@
 """Scores and probabilities on the user's graph, by inversion or by a baseline."""
 
 import dataclasses
-import functools
+from dataclasses import dataclass
 
 import numpy as np
 
-from chainlab.inversion.baselines import BASELINES
-from chainlab.inversion.errors import InfeasibleError, name_some
-from chainlab.inversion.feasibility.diagnosis import ShortfallError
+from chainlab.inversion import baselines, own_method
+from chainlab.inversion.feasibility.cuts import ShortfallError
+from chainlab.inversion.feasibility.explanation import explain
+from chainlab.inversion.graph.links import Links
 from chainlab.inversion.graph.network import Network
-from chainlab.inversion.graph.problem import Problem, Progress, start, transition_probabilities
+from chainlab.inversion.graph.problem import Problem, Progress, State, transition_probabilities
 from chainlab.inversion.graph.traffic import Traffic, pose
-from chainlab.inversion.ranking import Estimate
 from chainlab.inversion.settings import Settings
-from chainlab.inversion.solvers import diagonal as stars
-from chainlab.inversion.solvers import response
+from chainlab.inversion.solvers import own_f
 from chainlab.inversion.solvers.choose import solve
 
-Trace = list[Progress]
+LARGEST_LOG = 690.0  # a float holds no more
 
 
-def by_baseline(network: Network, traffic: Traffic, settings: Settings) -> tuple[Estimate, Trace]:
-    links, in_graph = network.links, traffic.in_graph
-    scores = BASELINES[settings.method](links, traffic.visits + settings.prior, in_graph)
+@dataclass(frozen=True)
+class Estimate:
+    """A chain with all that it was fitted to. Arrays are by node unless they say otherwise."""
+
+    network: Network
+    traffic: Traffic
+    settings: Settings
+    trace: list[Progress]
+    log_scores: np.ndarray
+    """Of s**power. Minus infinity for a score of 0, and NaN for none."""
+    groups: np.ndarray
+    """From 1, the busiest; 0 for a node without a positive score."""
+    clicks: np.ndarray
+    """Departures over links."""
+    entering: np.ndarray
+    """Arrivals from the outside node."""
+    probabilities: np.ndarray
+    """By link."""
+    forced: np.ndarray
+    """By link: whether no chain with these visits can use it."""
+    log_outside: float = -np.inf
+    """The logarithm of f on a link to the outside node, if that competes with the others."""
+    solved: tuple[Problem, State] | None = None
+    """What the solver was given and found. A baseline has none."""
+
+    @property
+    def scores(self) -> np.ndarray:
+        logs = self.log_scores / self.settings.power
+        return np.where(np.isneginf(logs), 0.0, np.exp(logs.clip(-LARGEST_LOG, LARGEST_LOG)))
+
+    @property
+    def flows(self) -> np.ndarray:
+        """By link."""
+        return self.network.links.spread(self.clicks) * self.probabilities
+
+    @property
+    def position(self) -> np.ndarray:
+        """The visits over links that each node would get if all scores were equal."""
+        links = self.network.links
+        even = transition_probabilities(links, np.zeros(links.size))
+        return links.sum_in(links.spread(self.clicks) * even)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the chain gives the visits, to within the tolerance."""
+        settings = self.settings
+        return bool(self.solved) and not settings.prior and settings.chosen_solver != "slides"
+
+
+def by_baseline(network: Network, traffic: Traffic, settings: Settings) -> Estimate:
+    links, in_graph, visits = network.links, traffic.in_graph, traffic.visits + settings.prior
+    if callable(settings.method):
+        scores = own_method.call(settings.method, network, visits, in_graph)
+    else:
+        scores = baselines.load(settings.method)(links, visits, in_graph)
     with np.errstate(divide="ignore"):
-        probabilities = transition_probabilities(links, np.log(scores))
+        log_scores = np.where(in_graph, np.log(scores), np.nan)
+    probabilities = transition_probabilities(links, log_scores)
     clicks = traffic.departures * (1 - traffic.to_outside / (traffic.departures.sum() or 1))
-    received = links.sum_in(links.spread(clicks) * probabilities)
-    received += traffic.from_outside * traffic.arrivals / (traffic.arrivals.sum() or 1)
-    progress = Problem(links, clicks, traffic.arrivals).progress(1, received)
-    scores = np.where(in_graph, scores ** (1 / settings.power), np.nan)
-    groups, forced = (scores > 0).astype(np.int64), np.zeros(len(probabilities), bool)
-    return Estimate(scores, groups, None, clicks, probabilities, forced), [progress]
+    entering = traffic.from_outside * traffic.arrivals / (traffic.arrivals.sum() or 1)
+    received = links.sum_in(links.spread(clicks) * probabilities) + entering
+    return Estimate(
+        network,
+        traffic,
+        settings,
+        trace=[Problem(links, clicks, traffic.arrivals).progress(1, received)],
+        log_scores=log_scores,
+        groups=np.isfinite(log_scores).astype(np.int64),
+        clicks=clicks,
+        entering=entering,
+        probabilities=probabilities,
+        forced=np.zeros(len(probabilities), bool),
+    )
 
 
-def by_inversion(network: Network, traffic: Traffic, settings: Settings) -> tuple[Estimate, Trace]:
+def by_inversion(network: Network, traffic: Traffic, settings: Settings) -> Estimate:
     links, size = network.links, network.links.size
-    f = response.checked(settings.f) if settings.f else None
+    f = own_f.checked(settings.f) if settings.f else None
     problem, places = pose(links, traffic, settings.prior)
     try:
         solution, pruned, usable = solve(problem, settings, f)
     except ShortfallError as shortfall:
-        raise _explain(network, traffic, settings, problem, shortfall) from None
+        raise explain(network.labels, settings, problem, shortfall) from None
     state, scored = solution.state, problem.arrivals[:size] > 0
     groups = _numbered(pruned.groups[:size], traffic.arrivals, scored)
     log_scores = np.where(scored, state.log_scores[:size], -np.inf)
+    if settings.prior:
+        # The mode of a node that nothing bears on is the prior's, which is the mean score.
+        untouched = traffic.in_graph & ~scored & (traffic.visits == 0)
+        log_scores[untouched] = np.logaddexp.reduce(log_scores[scored]) - np.log(scored.sum())
+        groups[untouched] = 1
+    units = np.zeros(groups.max() + 1)
+    if f is None:
+        units = np.bincount(groups, scale_weights(groups, traffic.visits) * state.log_scores[:size])
+        log_scores -= units[groups]
 
     forced = np.zeros(len(traffic.live), bool)
     if not usable.all():
         forced[traffic.live] = ~usable[places]
-    if f is None:
-        means = np.bincount(groups, state.log_scores[:size]) / np.bincount(groups).clip(min=1)
-        log_scores -= means[groups]
-    if pruned.links is links:
-        probabilities = state.probabilities
-    else:
-        weights, exponents = np.where(forced, 0.0, links.weights), log_scores
-        if f is not None:
-            pulling = (weights > 0) & scored[links.targets]
-            weights[pulling] = f(np.exp(log_scores)[links.targets[pulling]], weights[pulling])
-            exponents = np.where(scored, 0.0, -np.inf)
-        probabilities = transition_probabilities(
-            dataclasses.replace(links, weights=weights), exponents
-        )
+    probabilities = state.probabilities
+    if pruned.links is not links:
+        allowed = dataclasses.replace(links, weights=np.where(forced, 0.0, links.weights))
+        probabilities = follow(allowed, log_scores, f)
 
-    clicks = traffic.departures
+    clicks, entering, log_outside = traffic.departures, np.zeros(size), -np.inf
+    used = pruned.links
+    if traffic.from_outside:
+        row = slice(used.starts[size], used.starts[size + 1])
+        entering[used.targets[row]] = traffic.from_outside * state.probabilities[row]
     if traffic.to_outside:
-        used = pruned.links
         clicks = clicks * used.sum_out(state.probabilities * (used.targets < size))[:size]
-    scores = np.where(scored, np.exp((log_scores / settings.power).clip(-690, 690)), 0.0)
-    scores[~traffic.in_graph | (~traffic.reached & (traffic.visits > 0))] = np.nan
-    information = None if f else functools.partial(stars.information, pruned, state)
-    return Estimate(scores, groups, information, clicks, probabilities, forced), solution.trace
+        weight = used.weights[used.targets == size][:1]
+        unit = units[groups[pruned.groups[:size] == pruned.groups[size]].max(initial=0)]
+        log_outside = float(log_pulls(state.log_scores[[size]] - unit, weight, f)[0])
+    log_scores[~traffic.in_graph | (~traffic.reached & (traffic.visits > 0))] = np.nan
+    return Estimate(
+        network,
+        traffic,
+        settings,
+        trace=solution.trace,
+        log_scores=log_scores,
+        groups=groups,
+        clicks=clicks,
+        entering=entering,
+        probabilities=probabilities,
+        forced=forced,
+        log_outside=log_outside,
+        solved=(pruned, state),
+    )
+
+
+def scale_weights(groups: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    """Each node's share of its group's visits: its weight in the geometric mean that is set to 1.
+
+    Equal weights would pass the noise of a rarely visited node on to every score.
+    """
+    totals = np.bincount(groups, visits)[groups]
+    return visits / np.where(totals > 0, totals, 1)
+
+
+def log_pulls(log_scores: np.ndarray, weights: np.ndarray, f: own_f.Response | None) -> np.ndarray:
+    """log f(s, w) for pairs of a target's score and a weight; minus infinity if either is none."""
+    pulling = (weights > 0) & np.isfinite(log_scores)
+    logs, weights, result = log_scores[pulling], weights[pulling], np.full(len(pulling), -np.inf)
+    result[pulling] = np.log(f(np.exp(logs), weights)) if f else logs + np.log(weights)
+    return result
+
+
+def follow(links: Links, log_scores: np.ndarray, f: own_f.Response | None) -> np.ndarray:
+    """Each link's probability under these scores."""
+    if f is not None:
+        pulls = np.exp(log_pulls(log_scores[links.targets], links.weights, f))
+        links = dataclasses.replace(links, weights=np.where(pulls > 0, pulls, links.weights))
+        log_scores = np.where(np.isfinite(log_scores), 0.0, -np.inf)
+    return transition_probabilities(links, log_scores)
 
 
 def _numbered(leaders: np.ndarray, arrivals: np.ndarray, scored: np.ndarray) -> np.ndarray:
@@ -81,32 +183,3 @@ def _numbered(leaders: np.ndarray, arrivals: np.ndarray, scored: np.ndarray) -> 
     numbers = np.zeros(len(leaders), np.int64)
     numbers[present[np.argsort(-totals, kind="stable")]] = np.arange(1, len(present) + 1)
     return numbers[leaders] * scored
-
-
-def _explain(
-    network: Network, traffic: Traffic, settings: Settings, problem: Problem, cut: ShortfallError
-) -> InfeasibleError:
-    size, labels = network.links.size, network.labels
-    needed, sent = problem.arrivals[cut.receivers].sum(), problem.departures[cut.senders].sum()
-    starved = np.flatnonzero(cut.receivers[:size])
-    # First come the nodes that fall furthest short when each sender splits its traffic by weight.
-    lack = (problem.arrivals - start(problem).received)[starved]
-    nodes = labels[starved[np.argsort(-lack, kind="stable")]]
-    who = [name_some(nodes)] if len(nodes) else []
-    who += ["the outside"] if cut.receivers[size:].any() else []
-    message = (
-        f"No chain on this graph gives these visits: {' and '.join(who)} must get {needed:,.8g}"
-        f"{' (with the prior)' if settings.prior else ''}, but all that links there sends only "
-        f"{sent:,.8g}, which is {needed - sent:,.6g} too few. "
-    )
-    stuck = (traffic.departures > 0) & (np.diff(problem.links.starts)[:size] == 0)
-    if stuck.any():
-        message += f"Traffic is lost at dead ends: {name_some(labels[stuck])}. "
-    if settings.outside:
-        message += f"Raise outside above {settings.outside}, or give entrances and exits."
-    else:
-        message += (
-            "If the visits are page views, let visitors stay (self_loops=True), let a share of "
-            "them come and go (outside=0.2), or give entrances and exits."
-        )
-    return InfeasibleError(message, nodes.tolist(), float(needed - sent))

@@ -1,15 +1,20 @@
 """The settings of `invert`, checked once."""
 
-import math
-import numbers
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
-from chainlab.errors import InputError, nearest
-from chainlab.inversion import limits
+from chainlab import checks
+from chainlab.errors import InputError
+from chainlab.inversion import baselines, limits
+
+OwnF = Callable[..., ArrayLike]
+"""f(score, weight), written for arrays or for single numbers."""
+OwnMethod = Callable[[pd.DataFrame, pd.Series], pd.Series]
+"""scores(edges, visits)."""
 
 ITERATIONS = {"newton": 2000, "scaling": 200_000, "slides": 200_000}
 EPSILON = 0.01
@@ -17,11 +22,11 @@ EPSILON = 0.01
 
 @dataclass(frozen=True)
 class Settings:
-    method: str
+    method: str | OwnMethod
     solver: str
     tol: float
     power: float
-    f: Callable[[Any, Any], Any] | None
+    f: OwnF | None
     prior: float
     epsilon: float | None
     self_loops: bool
@@ -29,22 +34,22 @@ class Settings:
     max_iterations: int | None
 
     def __post_init__(self) -> None:
-        for name, valid in [("method", limits.METHODS), ("solver", limits.SOLVERS)]:
-            if (value := getattr(self, name)) not in valid:
-                raise InputError(f'There is no {name} "{value}". {nearest(value, valid)}')
-        self._require("tol", f"from {limits.MIN_TOL} to below 1", lambda x: limits.MIN_TOL <= x < 1)
-        self._require("power", "above 0", lambda x: 0 < x < math.inf)
-        self._require("prior", "0 or more", lambda x: 0 <= x < math.inf)
+        if not callable(self.method):
+            checks.choice("method", self.method, ["inversion", *baselines.names()])
+        checks.choice("solver", self.solver, limits.SOLVERS)
+        checks.number("tol", self.tol, least=limits.MIN_TOL, below=1)
+        checks.number("power", self.power, above=0)
+        checks.number("prior", self.prior, least=0)
         if not isinstance(self.self_loops, int | np.bool_):
             raise InputError(f"self_loops must be True or False, not {self.self_loops!r}.")
         if self.epsilon is not None:
-            least = limits.MIN_EPSILON
-            self._require("epsilon", f"from {least} to below 1", lambda x: least <= x < 1)
+            checks.number("epsilon", self.epsilon, least=limits.MIN_EPSILON, below=1)
         if self.outside is not None:
-            self._require("outside", "a share between 0 and 1", lambda x: 0 < x < 1)
+            checks.number("outside", self.outside, above=0, below=1)
         if self.max_iterations is not None:
-            most = limits.MAX_ITERATIONS
-            self._require("max_iterations", f"from 1 to {most:,}", lambda x: 1 <= x <= most)
+            checks.number(
+                "max_iterations", self.max_iterations, least=1, most=limits.MAX_ITERATIONS
+            )
         if self.epsilon is not None and self.solver not in ("auto", "slides"):
             raise InputError(f'epsilon belongs to the solver "slides"; "{self.solver}" takes tol.')
         if self.f is not None:
@@ -54,11 +59,6 @@ class Settings:
                 raise InputError("With f of your own, leave out power and method.")
             if self.solver == "scaling":
                 raise InputError('Plain scaling needs f = w * s**p. Leave out solver="scaling".')
-
-    def _require(self, name: str, rule: str, holds: Callable[[Any], bool]) -> None:
-        value = getattr(self, name)
-        if isinstance(value, bool) or not isinstance(value, numbers.Real) or not holds(value):
-            raise InputError(f"{name} must be {rule}, not {value!r}.")
 
     @property
     def chosen_solver(self) -> str:

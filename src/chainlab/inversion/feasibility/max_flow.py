@@ -6,10 +6,19 @@ or by taking flow back from another receiver. Vertex i is node i as a receiver, 
 is node i as a sender.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from chainlab.inversion.graph.network import Links, sort_by
+from chainlab.inversion.graph.links import Links, sort_by
 from chainlab.jit import kernel
+
+
+class Side(NamedTuple):
+    """One side of a minimum cut, as masks of the nodes."""
+
+    receivers: np.ndarray
+    senders: np.ndarray
 
 
 class Flow:
@@ -36,10 +45,17 @@ class Flow:
             if _push(*arcs, self.flows, self.excess, heights, active):
                 return
 
-    def starved(self) -> tuple[np.ndarray, np.ndarray]:
+    def starved(self) -> Side:
         """The smallest set of receivers with the largest shortfall, and the senders to it."""
-        reached = self._distances(self.excess > 0, backwards=False) < len(self.excess)
-        return reached[: self.links.size], reached[self.links.size :]
+        return self._side(self.excess > 0, backwards=False)
+
+    def blocked(self, noise: float) -> Side:
+        """The senders that cannot place more than `noise`, and the receivers that they link to."""
+        return self._side(self.excess < -noise, backwards=True)
+
+    def _side(self, seeds: np.ndarray, backwards: bool) -> Side:
+        reached = self._distances(seeds, backwards) < len(seeds)
+        return Side(reached[: self.links.size], reached[self.links.size :])
 
     def _distances(self, seeds: np.ndarray, backwards: bool) -> np.ndarray:
         distances = np.where(seeds, 0, len(seeds)).astype(np.int32)

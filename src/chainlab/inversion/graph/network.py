@@ -1,8 +1,7 @@
-"""From labelled tables to arrays: the graph in compressed rows, and counts by node."""
+"""From a user's labelled tables to numbered nodes and links, with every fault named."""
 
 import itertools
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,53 +9,7 @@ import pandas as pd
 from chainlab.errors import InputError
 from chainlab.inversion import limits
 from chainlab.inversion.errors import name_some
-from chainlab.jit import kernel
-
-# Unsigned, so that kernels skip the test for negative indices.
-INDEX = np.uint32
-
-
-@dataclass(frozen=True)
-class Links:
-    """Edges sorted by source: node i's are those from `starts[i]` up to `starts[i + 1]`."""
-
-    starts: np.ndarray
-    targets: np.ndarray
-    weights: np.ndarray
-
-    @property
-    def size(self) -> int:
-        return len(self.starts) - 1
-
-    @property
-    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return self.starts, self.targets, self.weights
-
-    def spread(self, by_source: np.ndarray) -> np.ndarray:
-        """Each edge's source's value."""
-        return np.repeat(by_source, np.diff(self.starts))
-
-    def sources(self) -> np.ndarray:
-        return self.spread(np.arange(self.size, dtype=INDEX))
-
-    def sum_in(self, by_edge: np.ndarray) -> np.ndarray:
-        return np.bincount(self.targets, by_edge, self.size)
-
-    def sum_out(self, by_edge: np.ndarray) -> np.ndarray:
-        return np.bincount(self.sources(), by_edge, self.size)
-
-    def matrix(self, by_edge: np.ndarray) -> Any:
-        """A sparse matrix with a row for each source."""
-        from scipy import sparse
-
-        return sparse.csr_array((by_edge, self.targets, self.starts), shape=(self.size, self.size))
-
-    def only(self, keep: np.ndarray) -> "Links":
-        if keep.all():
-            return self
-        kept = np.zeros(len(keep) + 1, INDEX)
-        np.cumsum(keep, out=kept[1:])
-        return Links(kept[self.starts], self.targets[keep], self.weights[keep])
+from chainlab.inversion.graph.links import INDEX, Links, compress
 
 
 @dataclass(frozen=True)
@@ -83,7 +36,7 @@ class Network:
         return _assemble(self.labels, edges, sources, targets, weights)
 
 
-def read_counts(name: str, values: object) -> pd.Series:
+def read_counts(name: str, values: object, noun: str = "count") -> pd.Series:
     """`values` as finite, non-negative floats under distinct labels."""
     if not pd.api.types.is_list_like(values, allow_sets=False) or getattr(values, "ndim", 1) != 1:
         raise InputError(f"{name} must be a Series or a dict with one number for each node.")
@@ -97,17 +50,13 @@ def read_counts(name: str, values: object) -> pd.Series:
         raise InputError(f"{name} lists {name_some(repeated)} more than once. Add the rows up.")
     numbers, bad, fault = _numbers(given)
     if fault:
-        raise InputError(f'{name}: the count of "{given.index[bad]}" is {fault}. Give 0 or more.')
+        raise InputError(f'{name}: the {noun} of "{given.index[bad]}" is {fault}. Give 0 or more.')
     return pd.Series(numbers, given.index, copy=False)
 
 
 def read_network(edges: pd.DataFrame, counted: dict[str, pd.Index]) -> Network:
     """Number the nodes, those in `counted` first, and merge repeated edges by adding weights."""
-    if not isinstance(edges, pd.DataFrame) or not {"source", "target"} <= set(edges.columns):
-        raise InputError('edges must be a DataFrame with the columns "source" and "target".')
-    for name in ("source", "target", "weight"):
-        if list(edges.columns).count(name) > 1:
-            raise InputError(f'edges has more than one column "{name}". Keep one.')
+    check_columns("edges", edges)
     if not 0 < len(edges) <= limits.MAX_EDGES:
         raise InputError(f"edges has {len(edges):,} rows. Give 1 to {limits.MAX_EDGES:,}.")
     labels, *others = counted.values()
@@ -120,16 +69,31 @@ def read_network(edges: pd.DataFrame, counted: dict[str, pd.Index]) -> Network:
         _check_label_types(counted, edges)
     if len(labels) > limits.MAX_NODES:
         raise InputError(f"There are {len(labels):,} nodes; the limit is {limits.MAX_NODES:,}.")
-    weights = np.ones(1)
-    if "weight" in edges:
-        weights, bad, fault = _numbers(edges["weight"])
-        if fault:
-            source, target = edges["source"].iloc[bad], edges["target"].iloc[bad]
-            raise InputError(
-                f'edges: the weight of "{source}" -> "{target}" is {fault}. Give 0 or more.'
-            )
+    weights = read_weights("edges", edges)
     table = edges[["source", "target"]].reset_index(drop=True)
     return _assemble(labels.rename("node"), table, sources, targets, weights)
+
+
+def check_columns(name: str, edges: pd.DataFrame) -> None:
+    """Refuse anything but a table of edges."""
+    if not isinstance(edges, pd.DataFrame) or not {"source", "target"} <= set(edges.columns):
+        raise InputError(f'{name} must be a DataFrame with the columns "source" and "target".')
+    for column in ("source", "target", "weight"):
+        if list(edges.columns).count(column) > 1:
+            raise InputError(f'{name} has more than one column "{column}". Keep one.')
+
+
+def read_weights(name: str, edges: pd.DataFrame) -> np.ndarray:
+    """Each edge's weight, or a single 1 that stands for all."""
+    if "weight" not in edges:
+        return np.ones(1)
+    weights, bad, fault = _numbers(edges["weight"])
+    if fault:
+        source, target = edges["source"].iloc[bad], edges["target"].iloc[bad]
+        raise InputError(
+            f'{name}: the weight of "{source}" -> "{target}" is {fault}. Give 0 or more.'
+        )
+    return weights
 
 
 def _check_label_types(counted: dict[str, pd.Index], edges: pd.DataFrame) -> None:
@@ -207,66 +171,3 @@ def _assemble(
         edges = pd.DataFrame({end: edges[end].array[first] for end in edges}, copy=False)
     in_order = (sources[:-1] <= sources[1:]).all()
     return Network(labels, links, edges, slice(None) if in_order else slots[first])
-
-
-def compress(
-    size: int, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray
-) -> tuple[Links, np.ndarray, np.ndarray]:
-    """The links, each given edge's place among them, and whether it was the first to go there.
-
-    A single weight stands for all.
-    """
-    count = len(sources)
-    starts, order = sort_by(sources, size)
-    merged_targets, merged_weights = np.empty(count, INDEX), np.zeros(count)
-    slots, first = np.empty(count, INDEX), np.zeros(count, bool)
-    latest = np.full(size, -1, np.int32)
-    _merge(starts, order, targets, weights, latest, merged_targets, merged_weights, slots, first)
-    return Links(starts, merged_targets[: starts[-1]], merged_weights[: starts[-1]]), slots, first
-
-
-def sort_by(nodes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """A stable counting sort: where each node's run starts, and the order."""
-    starts, order = np.zeros(size + 2, INDEX), np.empty(len(nodes), INDEX)
-    _counting_sort(nodes, starts, order)
-    return starts[:-1], order
-
-
-@kernel
-def _counting_sort(nodes: np.ndarray, starts: np.ndarray, order: np.ndarray) -> None:
-    for row in range(len(nodes)):
-        starts[nodes[row] + 2] += 1
-    for node in range(2, len(starts)):
-        starts[node] += starts[node - 1]
-    for row in range(len(nodes)):
-        order[starts[nodes[row] + 1]] = row
-        starts[nodes[row] + 1] += 1
-
-
-@kernel
-def _merge(
-    starts: np.ndarray,
-    order: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    latest: np.ndarray,
-    merged_targets: np.ndarray,
-    merged_weights: np.ndarray,
-    slots: np.ndarray,
-    first: np.ndarray,
-) -> None:
-    used = 0
-    for source in range(len(starts) - 1):
-        begin, end = starts[source], starts[source + 1]
-        starts[source] = used
-        for position in range(begin, end):
-            row = order[position]
-            target = targets[row]
-            if latest[target] < starts[source]:
-                latest[target] = used
-                merged_targets[used] = target
-                first[row] = True
-                used += 1
-            slots[row] = latest[target]
-            merged_weights[slots[row]] += weights[row if len(weights) > 1 else 0]
-    starts[-1] = used

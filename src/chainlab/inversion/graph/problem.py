@@ -1,4 +1,4 @@
-"""What every solver is given and returns, and the pass over the edges that they share."""
+"""What every solver is given and returns, and the passes over the edges that they share."""
 
 import functools
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chainlab.inversion.graph.network import INDEX, Links
+from chainlab.inversion.graph.links import INDEX, Links
 from chainlab.inversion.graph.prefetch import prefetch
 from chainlab.jit import kernel
 
@@ -49,6 +49,10 @@ class Problem:
         sent = np.bincount(served, self.departures[senders], links.size)
         needed = np.bincount(groups, self.arrivals, links.size)
         return self.arrivals * (sent / np.where(needed > 0, needed, 1))[groups]
+
+    def flows(self, state: "State") -> np.ndarray:
+        """The traffic on each link."""
+        return self.links.spread(self.departures) * state.probabilities
 
     def only(self, keep: np.ndarray) -> "Problem":
         return (
@@ -121,7 +125,10 @@ def live_edges(
 
 
 def transition_probabilities(links: Links, log_scores: np.ndarray) -> np.ndarray:
-    """In proportion to weight times score; to weight alone where a source sees no score."""
+    """In proportion to weight times score; to weight alone where a source sees no score.
+
+    A score of NaN counts as 0.
+    """
     probabilities = np.zeros(len(links.targets))
     _softmax(*links.arrays, log_scores, probabilities)
     return probabilities
@@ -217,7 +224,7 @@ def _softmax(
         for edge in range(begin, end):
             if weights[edge] > 0:
                 gap = log_scores[targets[edge]] - highest if highest > -np.inf else 0.0
-                probabilities[edge] = weights[edge] * np.exp(gap)
+                probabilities[edge] = weights[edge] * np.exp(gap) if gap > -np.inf else 0.0
                 total += probabilities[edge]
         if total > 0:
             for edge in range(begin, end):

@@ -12,7 +12,8 @@ import pandas as pd
 
 from chainlab.errors import InputError
 from chainlab.inversion.errors import name_some
-from chainlab.inversion.graph.network import INDEX, Links, Network, compress
+from chainlab.inversion.graph.links import INDEX, Links, compress
+from chainlab.inversion.graph.network import Network
 from chainlab.inversion.graph.problem import Problem, live_edges
 from chainlab.inversion.settings import Settings
 
@@ -33,6 +34,16 @@ class Traffic:
     dead_ends: np.ndarray
     live: np.ndarray
     """By edge: whether it can carry traffic."""
+    starts: np.ndarray
+    """Departures beyond a node's visits: trails began there, and that was not counted as one."""
+    given: frozenset[str]
+    """Which of visits, departures, entrances and exits the user gave."""
+
+    @property
+    def rests_on_outside(self) -> bool:
+        """Whether the outside node carries more than counting noise, so that it shapes the fit."""
+        noise = np.sqrt(self.arrivals.sum()) if self.are_counts else 0.0
+        return bool(max(self.from_outside, self.to_outside) > noise)
 
     @property
     def are_counts(self) -> bool:
@@ -94,8 +105,19 @@ def read_traffic(
         # the balance. The others stay, for the diagnosis to name.
         stays = in_graph | (np.abs(arrivals - departures) > SAME * arrivals)
         fed, sent = arrivals * stays, departures * stays
+    starts = np.where(departures > (1 + SAME) * visits, departures - visits, 0.0)
     traffic = Traffic(
-        visits, fed, sent, from_outside, to_outside, in_graph, reached, dead_ends, live
+        visits=visits,
+        arrivals=fed,
+        departures=sent,
+        from_outside=from_outside,
+        to_outside=to_outside,
+        in_graph=in_graph,
+        reached=reached,
+        dead_ends=dead_ends,
+        live=live,
+        starts=starts,
+        given=frozenset(given),
     )
     if settings.prior and not traffic.are_counts:
         raise InputError(

@@ -6,50 +6,63 @@ vertex joins all its neighbours; following Kyng and Sachdeva, a random tree with
 expectation takes the place of that clique, so the graph never grows.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from chainlab.inversion.graph.network import INDEX
+from chainlab.inversion.graph.links import INDEX
 from chainlab.inversion.graph.problem import Problem, State
-from chainlab.jit import kernel
+from chainlab.inversion.solvers.conjugate_gradients import Preconditioner
+from chainlab.jit import inner, kernel
 
 GOLDEN = 0.6180339887498949  # its multiples modulo 1 stand in for random numbers
 
 
-def factorise(
-    problem: Problem, state: State, ridge: np.ndarray
-) -> Callable[[np.ndarray], np.ndarray]:
+def factorise(problem: Problem, state: State, ridge: np.ndarray) -> Preconditioner:
     """A function that multiplies by about the inverse of Hessian + diag(ridge)."""
-    links, size = problem.links, problem.links.size
-    degrees = np.concatenate([np.diff(links.starts), np.bincount(links.targets, minlength=size)])
-    # Low degrees go first, and hubs last. Among equals, senders precede receivers.
-    ties = np.arange(2 * size) * GOLDEN % 0.5 + np.repeat([0.0, 0.5], size)
-    places = np.empty(2 * size, INDEX)
-    places[np.argsort(degrees + ties)] = np.arange(2 * size)
-    senders, receivers = links.spread(places[:size]), places[size:]
-    flows = links.spread(problem.departures) * state.probabilities
-    pivots = np.zeros(2 * size)
-    pivots[receivers] = ridge
-    # Nothing flows into the senders ahead of the first linked receiver, so they need no columns.
-    ends = receivers[links.targets]
-    first = int(ends.min())
-    starts = np.zeros(2 * size + 1, np.int64)
-    room = 6 * len(flows)  # a guess; what is never written to takes no memory
+    links = problem.links
+    senders = links.sources() + INDEX(links.size)
+    return factorise_laplacian(2 * links.size, senders, links.targets, problem.flows(state), ridge)
+
+
+def factorise_laplacian(
+    size: int, ones: np.ndarray, others: np.ndarray, weights: np.ndarray, ridge: np.ndarray
+) -> Preconditioner:
+    """A function that multiplies by about the inverse of a Laplacian + diag(ridge).
+
+    The graph has `size` vertices, and an edge from each of `ones` to another in `others`. Only the
+    first `len(ridge)` vertices are solved for; the rest have no ridge and no right-hand side.
+    """
+    degrees = np.bincount(ones, minlength=size) + np.bincount(others, minlength=size)
+    # Low degrees go first, and hubs last. Among equals, those that are solved for go last.
+    ties = np.arange(size) % len(ridge) * GOLDEN % 0.5 + 0.5 * (np.arange(size) < len(ridge))
+    places = np.empty(size, INDEX)
+    places[np.argsort(degrees + ties, kind="stable")] = np.arange(size)
+    ones, others, wanted = places[ones], places[others], places[: len(ridge)]
+    pivots = np.zeros(size)
+    pivots[wanted] = _rounded(ridge)
+    # Nothing flows into the vertices ahead of the first linked one of those: they need no columns.
+    first = int(wanted[degrees[: len(ridge)] > 0].min(initial=size))
+    starts = np.zeros(size + 1, np.int64)
+    room = 6 * len(weights)  # a guess; what is never written to takes no memory
     while True:
         rows, shares, diagonal = np.empty(room, INDEX), np.empty(room), pivots.copy()
-        edges = np.minimum(senders, ends), np.maximum(senders, ends), flows.copy()
+        edges = np.minimum(ones, others), np.maximum(ones, others), _rounded(weights)
         if _eliminate(*edges, first, diagonal, starts, rows, shares):
             break
         room *= 3
-    inverse = np.divide(1, diagonal, out=np.zeros(2 * size), where=diagonal > 1e-300)
+    inverse = np.divide(1, diagonal, out=np.zeros(size), where=diagonal > 1e-300)
 
     def solve(gap: np.ndarray) -> np.ndarray:
-        result = np.empty(size)
-        _substitute(first, starts, rows, shares, inverse, receivers, gap, diagonal, result)
+        result = np.empty(len(wanted))
+        _substitute(first, starts, rows, shares, inverse, wanted, gap, diagonal, result)
         return result
 
     return solve
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    """To 10 bits, so that the last digits, which differ among CPUs, cannot change the factor."""
+    fractions, exponents = np.frexp(values)
+    return np.ldexp(np.rint(fractions * 1024) / 1024, exponents)
 
 
 @kernel
@@ -85,18 +98,7 @@ def _eliminate(
                 seen[late[edge]] = star[degree] = edge
                 degree += 1
             edge = following[edge]
-        # Shell sort, lightest first: a light edge then hangs on a heavier neighbour.
-        stride = 1
-        while stride < degree // 3:
-            stride = 3 * stride + 1
-        while stride > 0:
-            for item in range(stride, degree):
-                edge, place = star[item], item
-                while place >= stride and weights[star[place - stride]] > weights[edge]:
-                    star[place] = star[place - stride]
-                    place -= stride
-                star[place] = edge
-            stride //= 3
+        _sort_lightest_first(star, degree, weights)  # so a light edge hangs on a heavier one
         total = 0.0
         for item in range(degree):
             total += weights[star[item]]
@@ -118,20 +120,42 @@ def _eliminate(
             chance += GOLDEN
             chance -= int(chance)
             heavier = total - running[item]
-            mark, low, high = running[item] + chance * heavier, item + 1, degree - 1
-            while low < high:
-                middle = (low + high) >> 1
-                if running[middle] < mark:
-                    low = middle + 1
-                else:
-                    high = middle
-            other = late[star[low]]
+            partner = _first_above(running, running[item] + chance * heavier, item + 1, degree - 1)
+            other = late[star[partner]]
             if other < neighbour:
                 neighbour, other = other, neighbour
             late[edge], weights[edge] = other, share * heavier
             following[edge], heads[neighbour] = heads[neighbour], edge
         starts[vertex + 1] = used
     return True
+
+
+@inner
+def _sort_lightest_first(edges: np.ndarray, count: int, weights: np.ndarray) -> None:
+    """Shell sort of the first `count` edges, in place. numba's own sorts allocate at each call."""
+    stride = 1
+    while stride < count // 3:
+        stride = 3 * stride + 1
+    while stride > 0:
+        for item in range(stride, count):
+            edge, place = edges[item], item
+            while place >= stride and weights[edges[place - stride]] > weights[edge]:
+                edges[place] = edges[place - stride]
+                place -= stride
+            edges[place] = edge
+        stride //= 3
+
+
+@inner
+def _first_above(rising: np.ndarray, mark: float, low: int, high: int) -> int:
+    """The first place from `low` whose value reaches `mark`, or else `high`."""
+    while low < high:
+        middle = (low + high) >> 1
+        if rising[middle] < mark:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @kernel
@@ -141,15 +165,16 @@ def _substitute(
     rows: np.ndarray,
     shares: np.ndarray,
     inverse: np.ndarray,
-    receivers: np.ndarray,
+    wanted: np.ndarray,
     gap: np.ndarray,
     work: np.ndarray,
     result: np.ndarray,
 ) -> None:
+    """Forward and back substitution with the factor's columns."""
     for vertex in range(len(work)):
         work[vertex] = 0.0
     for node in range(len(gap)):
-        work[receivers[node]] = gap[node]
+        work[wanted[node]] = gap[node]
     for vertex in range(first, len(work)):
         value = work[vertex]
         for entry in range(np.uint64(starts[vertex]), np.uint64(starts[vertex + 1])):
@@ -160,4 +185,4 @@ def _substitute(
             value += shares[entry] * work[rows[entry]]
         work[vertex] = value
     for node in range(len(gap)):
-        result[node] = work[receivers[node]]
+        result[node] = work[wanted[node]]

@@ -6,12 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from chainlab.inversion.errors import ConvergenceError
-from chainlab.inversion.feasibility.diagnosis import clearly_usable, usable_edges
+from chainlab.inversion.feasibility.cuts import clearly_usable, usable_edges
 from chainlab.inversion.graph.problem import Problem, Solution
 from chainlab.inversion.settings import EPSILON, Settings
 from chainlab.inversion.solvers.newton import solve_newton
-from chainlab.inversion.solvers.rescaling import solve_rescaling
-from chainlab.inversion.solvers.response import Response
+from chainlab.inversion.solvers.newton_any_f import solve_any_f
+from chainlab.inversion.solvers.own_f import Response
 from chainlab.inversion.solvers.scaling import solve_scaling
 from chainlab.inversion.solvers.slides import solve_slides
 
@@ -50,7 +50,7 @@ def _run(
     if solver == "slides":
         return solve_slides(problem, f or np.multiply, settings.epsilon or EPSILON, limit)
     if f is not None:
-        return solve_rescaling(problem, f, settings.tol, limit)
+        return solve_any_f(problem, f, settings.tol, limit)
     run = solve_newton if solver == "newton" else solve_scaling
     return run(problem, settings.tol, limit, check)
 

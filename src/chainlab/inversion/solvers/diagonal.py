@@ -5,17 +5,18 @@ rise together at little cost, which the diagonal does not see. No node is in two
 a diagonal block less one outer product, and Sherman and Morrison's formula inverts it.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from chainlab.inversion.graph.network import INDEX
+from chainlab.inversion.graph.links import INDEX
 from chainlab.inversion.graph.prefetch import prefetch
 from chainlab.inversion.graph.problem import Problem, State
+from chainlab.inversion.solvers.conjugate_gradients import Preconditioner
 from chainlab.jit import kernel
 
 
-def information(problem: Problem, state: State) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _diagonal_and_stars(
+    problem: Problem, state: State
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The Hessian's diagonal, which is the variance of each node's arrivals; and the edges that
     bring their target over half of them, with the sources of those."""
     links = problem.links
@@ -28,11 +29,9 @@ def information(problem: Problem, state: State) -> tuple[np.ndarray, np.ndarray,
     return pair[:, 1], edges[:count], sources[:count]
 
 
-def factorise(
-    problem: Problem, state: State, ridge: np.ndarray
-) -> Callable[[np.ndarray], np.ndarray]:
+def factorise(problem: Problem, state: State, ridge: np.ndarray) -> Preconditioner:
     """A function that multiplies by about the inverse of Hessian + diag(ridge)."""
-    diagonal, edges, sources = information(problem, state)
+    diagonal, edges, sources = _diagonal_and_stars(problem, state)
     diagonal = np.maximum(diagonal + ridge, 1e-300)
     members, shares = problem.links.targets[edges].astype(np.intp), state.probabilities[edges]
     firsts = np.flatnonzero(np.diff(sources, prepend=-1))

@@ -11,23 +11,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chainlab.inversion.graph.prefetch import prefetch
 from chainlab.inversion.graph.problem import Problem, Solution, State, advance, start
-from chainlab.inversion.solvers import cholesky
-from chainlab.inversion.solvers import diagonal as stars
+from chainlab.inversion.solvers import cholesky, conjugate_gradients, diagonal
+from chainlab.inversion.solvers.conjugate_gradients import (
+    CHEAP_PASSES,
+    FACTORED_PASSES,
+    Preconditioner,
+    dot,
+)
 from chainlab.inversion.solvers.scaling import sweep
-from chainlab.jit import kernel
 
 SWEEPS = 2
-CHEAP_PASSES = 30  # about what a factorisation costs
-FACTORED_PASSES = 100
 CACHED_NODES = 250_000
 SLOW_STEPS = 4
 SHORT_STEP = 0.5  # in log score; the Hessian hardly changes over such a step
 LONGEST_REACH = 1e6
 OVERSHOOT = 100.0
-
-Preconditioner = Callable[[np.ndarray], np.ndarray]
 
 
 def solve_newton(
@@ -73,9 +72,20 @@ class _Stepper:
         # By the maximum principle, this ridge lets no log score move further than `reach`.
         ridge = (np.abs(arrivals - state.received) + goal * arrivals) / self.reach
         if self.factor is None:
-            factorise = cholesky.factorise if self.hard else stars.factorise
+            factorise = cholesky.factorise if self.hard else diagonal.factorise
             self.factor = factorise(problem, state, ridge)
-        step, passes, solved = _direction(problem, state, ridge, goal, self.factor, self.hard)
+        # On a large graph a pass waits on the cache, and an easy solve needs only a few digits.
+        single = not self.hard and len(arrivals) > CACHED_NODES and 1e-6 < arrivals.sum() < 1e20
+        step, passes, solved = conjugate_gradients.solve(
+            problem,
+            state,
+            ridge,
+            gap=problem.arrivals - state.received,
+            allowed=goal * problem.arrivals,
+            precondition=self.factor,
+            limit=FACTORED_PASSES if self.hard else CHEAP_PASSES,
+            precision=np.float32 if single else np.float64,
+        )
         if self.hard and not (solved and np.abs(step).max() <= 3 * self.reach):
             step, more, solved = _relative_direction(problem, state, ridge, goal, self.factor)
             passes += more
@@ -95,37 +105,10 @@ class _Stepper:
         return moved, passes + tries
 
 
-def _direction(
-    problem: Problem,
-    state: State,
-    ridge: np.ndarray,
-    goal: float,
-    factor: Preconditioner,
-    hard: bool,
-) -> tuple[np.ndarray, int, bool]:
-    """Solve (Hessian + ridge) step = -gradient until no node's relative error is above `goal`."""
-    links, arrivals = problem.links, problem.arrivals
-    allowed = goal * arrivals
-    step, gap = np.zeros(links.size), arrivals - state.received
-    limit = FACTORED_PASSES if hard else CHEAP_PASSES
-    # On a large graph a pass waits on the cache, and an easy solve needs only a few digits.
-    single = not hard and links.size > CACHED_NODES and 1e-6 < arrivals.sum() < 1e20
-    pair = np.zeros((links.size, 2), np.float32 if single else float)  # direction and product
-    previous = np.inf
-    for used in range(1, limit + 1):
-        smoothed = factor(gap)
-        energy = float(gap @ smoothed)
-        matrix = (links.starts, links.targets, state.probabilities, problem.departures, ridge)
-        if _conjugate_step(*matrix, smoothed, energy, previous, pair, step, gap, allowed):
-            return step, used, True
-        previous = energy
-    return step, limit, False
-
-
 def _relative_direction(
     problem: Problem, state: State, ridge: np.ndarray, goal: float, factor: Preconditioner
 ) -> tuple[np.ndarray, int, bool]:
-    """As `_direction`, by GMRES on relative errors.
+    """Newton's step, by GMRES on relative errors.
 
     Conjugate gradients weigh nodes by their size, and lose sight of any below 1e-16 of the rest.
     """
@@ -152,59 +135,15 @@ def _line_search(problem: Problem, state: State, step: np.ndarray) -> tuple[Stat
     The test is on the objective's slope, which unlike its value is not lost in rounding.
     """
     arrivals = problem.arrivals
-    steepest = 0.5 * abs((state.received - arrivals) @ step) + 1e-15 * (arrivals @ np.abs(step))
+    steepest = 0.5 * abs(dot(state.received - arrivals, step)) + 1e-15 * dot(arrivals, np.abs(step))
     lowest = np.minimum(state.received, arrivals) / OVERSHOOT
     highest = np.maximum(state.received, arrivals) * OVERSHOOT
     taken = 0.0
     for tries, share in enumerate([*(3.0 ** -np.arange(20)), 0.0], 1):
         state, taken = advance(problem, state, (share - taken) * step), share
         received = state.received
-        if (received - arrivals) @ step <= steepest and np.all(
+        if dot(received - arrivals, step) <= steepest and np.all(
             (lowest <= received) & (received <= highest)
         ):
             return state, tries, share
     return state, tries, 0.0
-
-
-@kernel(fastmath={"reassoc", "contract"})
-def _conjugate_step(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    probabilities: np.ndarray,
-    departures: np.ndarray,
-    ridge: np.ndarray,
-    smoothed: np.ndarray,
-    energy: float,
-    previous: float,
-    pair: np.ndarray,
-    step: np.ndarray,
-    gap: np.ndarray,
-    allowed: np.ndarray,
-) -> bool:
-    """One iteration of conjugate gradients, in place. True when there is no more to do."""
-    memory = energy / previous
-    for node in range(len(gap)):
-        pair[node, 0] = smoothed[node] + memory * pair[node, 0]
-        pair[node, 1] = ridge[node] * pair[node, 0]
-    for source in range(len(departures)):
-        begin, end = np.uint64(starts[source]), np.uint64(starts[source + 1])
-        if end - begin < 2:
-            continue
-        mean, sent = 0.0, departures[source]
-        for edge in range(begin, end):
-            prefetch(pair, targets, edge)
-            mean += probabilities[edge] * pair[targets[edge], 0]
-        for edge in range(begin, end):
-            target = targets[edge]
-            pair[target, 1] += sent * probabilities[edge] * (pair[target, 0] - mean)
-    curvature = 0.0
-    for node in range(len(gap)):
-        curvature += pair[node, 0] * pair[node, 1]
-    if not (curvature > 0 and energy > 0):
-        return True
-    length, unmet = energy / curvature, 0
-    for node in range(len(gap)):
-        step[node] += length * pair[node, 0]
-        gap[node] -= length * pair[node, 1]
-        unmet += abs(gap[node]) > allowed[node]
-    return unmet == 0

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from chainlab.inversion.graph.problem import Problem, Progress, Solution, State, start
-from chainlab.inversion.solvers.response import Response, raise_until
+from chainlab.inversion.solvers.own_f import Response, raise_until
 
 
 def solve_slides(problem: Problem, f: Response, epsilon: float, max_iterations: int) -> Solution:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chainlab.inversion.feasibility.max_flow import Flow
+from chainlab.inversion.feasibility.max_flow import Flow, Side
 from chainlab.inversion.graph.problem import Problem, State, find_groups
 
 ROUNDING = 1e-14
@@ -16,10 +16,11 @@ ROUNDING = 1e-14
 
 @dataclass
 class ShortfallError(Exception):
-    """The `receivers` need more than the `senders`, all that link to them, send. Both are masks."""
+    """The `starved` receivers need more than all that link to them send. So, on the other side of
+    the cut, the `blocked` senders send more than all that they link to need."""
 
-    receivers: np.ndarray
-    senders: np.ndarray
+    starved: Side
+    blocked: Side
 
 
 def usable_edges(problem: Problem, tol: float) -> np.ndarray:
@@ -31,10 +32,12 @@ def usable_edges(problem: Problem, tol: float) -> np.ndarray:
     # A shortfall well within the tolerance is rounding, not infeasibility.
     forgiven = np.ceil(demand * min(tol / 4, 1e-9)).astype(np.int64)
     flow.meet(demand - forgiven)
-    if flow.excess.max() > 0:
-        raise ShortfallError(*flow.starved())
+    starved = flow.starved() if flow.excess.max() > 0 else None
     flow.meet(forgiven)
-    noise = flow.excess.clip(min=0).sum() + ROUNDING * demand.sum() + len(demand)
+    noise = ROUNDING * demand.sum() + len(demand)
+    if starved:
+        raise ShortfallError(starved, flow.blocked(noise))
+    noise += flow.excess.clip(min=0).sum()
     return _within_blocks(problem, flow.sources, flow.flows > noise, tol)
 
 
@@ -71,7 +74,7 @@ def clearly_usable(problem: Problem, state: State) -> bool:
     least = np.minimum.reduceat(state.probabilities, links.starts[senders])
     if (least * problem.departures[senders] > error).all():
         return True
-    flows = links.spread(problem.departures) * state.probabilities
+    flows = problem.flows(state)
     strong = flows > error
     # A node smaller than the error hangs on the edges that carry most of its traffic.
     weak = np.flatnonzero(~strong)

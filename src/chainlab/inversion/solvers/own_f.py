@@ -1,11 +1,12 @@
 """A user's f(score, weight): calling it safely, and inverting what it drives."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chainlab.errors import InputError
+from chainlab.inversion.settings import OwnF
 
 Response = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -13,16 +14,16 @@ HIGHEST_LOG_SCORE = 700.0
 RULE = "f(s, w) must be positive, continuous, increasing and unbounded in s."
 
 
-def checked(f: Callable[[Any, Any], Any]) -> Response:
+def checked(f: OwnF) -> Response:
     """`f` as a function of arrays, whether it was written for arrays or for single numbers."""
 
-    def one(score: float, weight: float) -> float:
+    def one(score: float, weight: float) -> ArrayLike:
         try:
             return f(score, weight)
         except OverflowError:
             return np.inf
 
-    on_arrays = f
+    on_arrays: OwnF = f
     try:
         with np.errstate(all="ignore"):
             np.broadcast_to(f(np.ones(2), np.ones(2)), 2)

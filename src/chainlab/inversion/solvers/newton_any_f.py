@@ -9,16 +9,16 @@ import dataclasses
 
 import numpy as np
 
-from chainlab.inversion.graph.network import Links
+from chainlab.inversion.graph.links import Links
 from chainlab.inversion.graph.problem import Problem, Progress, Solution, State, start
 from chainlab.inversion.solvers.newton import solve_newton
-from chainlab.inversion.solvers.response import Response, raise_until
+from chainlab.inversion.solvers.own_f import Response, raise_until
 
 NEWTON_STEPS = 200
 LEAST_SHARE = 1 / 64
 
 
-def solve_rescaling(problem: Problem, f: Response, tol: float, max_iterations: int) -> Solution:
+def solve_any_f(problem: Problem, f: Response, tol: float, max_iterations: int) -> Solution:
     links = problem.links
     floor = np.full(links.size, -np.log(np.count_nonzero(problem.arrivals)))
     log_scores, passes, share = floor, 0, 1.0
@@ -57,7 +57,7 @@ def _follow(
     at the `floor`: f need not go to 0 below, and may grow wild above.
     """
     links, log_pulls = problem.links, np.log(pulls)
-    flows = links.spread(problem.departures) * scaled.probabilities + 1e-300
+    flows = problem.flows(scaled) + 1e-300
     weights = flows / links.sum_in(flows)[links.targets]
 
     def excess(log_scores: np.ndarray) -> np.ndarray:
