@@ -7,6 +7,7 @@ MAX_OBJECTS = 20_000_000
 MAX_SEQUENCES = 10_000  # m, for the m best sequences
 MAX_ENUMERATED = 10_000_000  # sequences that the exhaustive search will visit
 MAX_TABLE = 60_000_000  # contending objects times integration nodes
+MAX_LEVEL = 0.9999  # of a rank interval; thinner tails are lost in the integration's error
 MAX_BETA_SHAPE = 1e11  # a or b: about the number of votes
 MAX_STEPS = 100_000_000  # of all chains together
 MAX_CHAINS = 1_000

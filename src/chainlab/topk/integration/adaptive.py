@@ -15,7 +15,9 @@ from chainlab import checks
 from chainlab.errors import InputError
 from chainlab.topk import limits
 from chainlab.topk.integration import mesh, tabulate
+from chainlab.topk.scores.draws import Draws
 from chainlab.topk.scores.objects import Scores
+from chainlab.topk.scores.tables import ScoresLike, as_scores
 
 _TOLERANCE = 1e-6  # on the sum of the cells' error estimates, which overstate the error
 _ROUNDS = 600
@@ -35,15 +37,35 @@ class _Table(NamedTuple):
     rest: np.ndarray  # cell, nodes and edges: G
 
 
-def probability(scores: Scores, sequence: Iterable[Hashable]) -> float:
-    """The probability that `sequence` is the top k, in that order."""
+def probability(scores: ScoresLike, sequence: Iterable[Hashable]) -> float:
+    """The probability that `sequence` is the top k, in that order.
+
+    Args:
+        scores: `Scores`, or a table from `read_scores`.
+        sequence: The ids of k objects, best first.
+
+    Example:
+        >>> from chainlab.topk import Scores
+        >>> hotels = Scores.uniform([3, 4, 2], [5, 4.5, 4], ids="ABC")
+        >>> round(probability(hotels, ["A", "B"]), 6)
+        0.375
+    """
     return math.exp(log_probability(scores, sequence))
 
 
-def log_probability(scores: Scores, sequence: Iterable[Hashable]) -> float:
-    """The natural logarithm of `probability`, which does not underflow; -inf if impossible."""
+def log_probability(scores: ScoresLike, sequence: Iterable[Hashable]) -> float:
+    """The natural logarithm of `probability`, which does not underflow; -inf if impossible.
+
+    >>> from chainlab.topk import Scores
+    >>> round(log_probability(Scores.normal([100, 0], 1), [1]), 2)
+    -2505.18
+    """
+    scores = as_scores(scores)
     positions = scores.positions(sequence)
     checks.whole("The length of the sequence", len(positions), 1, limits.MAX_K)
+    if isinstance(scores, Draws):
+        logs = scores.log_chances(positions)
+        return min(float(np.logaddexp.reduce(logs)) - math.log(len(logs)), 0.0)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         return min(_integrate(scores, positions), 0.0)
 

@@ -1,87 +1,176 @@
-"""Each object's chance of each rank.
+"""Where each object ranks: its chance of each rank, of the top k, and its rank interval.
 
-An object with score x has rank r if exactly r - 1 others are above x. The chances of those counts
-are the coefficients of the product, over the others, of F(x) + (1 - F(x)) z.
+Each result has `attrs["error"]`. For independent scores it estimates the most by which any of the
+underlying probabilities is off. For draws it is the largest Monte Carlo standard error.
 """
+
+import itertools
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from chainlab.jit import kernel
-from chainlab.topk.integration import mesh, tabulate
-from chainlab.topk.integration.evaluator import LOG_NEGLIGIBLE
-from chainlab.topk.integration.grid import build_mesh
-from chainlab.topk.integration.score_range import LOG_TAIL, likely_band
-from chainlab.topk.scores.objects import Scores
+from chainlab import checks
+from chainlab.errors import InputError
+from chainlab.topk import limits
+from chainlab.topk.arrays import Floats, Ints
+from chainlab.topk.integration.rank_integral import RankIntegral
+from chainlab.topk.scores.draws import Draws
+from chainlab.topk.scores.ids import Objects
+from chainlab.topk.scores.tables import ScoresLike, as_scores
+
+Result = TypeVar("Result", pd.DataFrame, pd.Series)
+
+_NOISE = 1e-11  # a smaller chance is rounding, and is given as 0
+_REACHED = 1e-7  # a chance this near to a quantile's level counts as equal to it
 
 
-def rank_probabilities(scores: Scores, k: int) -> pd.DataFrame:
-    """The chance that each object (rows, in input order) has each rank from 1 to k (columns)."""
-    k = scores.check_k(k)
-    band = likely_band(scores, k, LOG_NEGLIGIBLE)
-    tops = scores.reach(LOG_TAIL)[1][band.objects]
-    chances = np.zeros((len(scores), k))
-    mesh_cells = build_mesh(scores, band, band.objects)
-    for cells in tabulate.chunks(mesh_cells, len(band.objects) * mesh.ORDER):
-        objects = band.objects[tops >= cells[0, 0, 0]]
-        log_cdf = tabulate.log_cdf(scores, objects, mesh.points(cells, mesh.NODES))
-        mass = np.exp(tabulate.log_density(scores, objects, cells)) * mesh.WEIGHTS
-        by_node = [
-            np.ascontiguousarray(table.reshape(len(objects), -1).T)
-            for table in (np.exp(log_cdf), -np.expm1(log_cdf), mass)
-        ]
-        _add_ranks(*by_node, objects, chances)
-    index, columns = pd.Index(scores.ids, tupleize_cols=False, name="id"), pd.RangeIndex(1, k + 1)
-    return pd.DataFrame(chances.clip(0, 1), index=index, columns=columns.rename("rank"))
+def rank_probabilities(scores: ScoresLike, k: int) -> pd.DataFrame:
+    """The chance that each object has each rank.
+
+    Args:
+        scores: `Scores`, or a table from `read_scores`.
+        k: The last rank; up to the number of objects.
+
+    Returns:
+        A row for each object, in input order, and a column for each rank from 1 to k.
+
+    Example:
+        >>> from chainlab.topk import Scores
+        >>> table = rank_probabilities(Scores.uniform([2, 1], [4, 3], ids="AB"), 2)
+        >>> table.loc["A"].round(6).to_dict()
+        {1: 0.875, 2: 0.125}
+    """
+    scores = as_scores(scores)
+    k = scores.check_k(k, len(scores))
+    if k > limits.MAX_K and len(scores) * k > limits.MAX_TABLE:
+        raise InputError(
+            f"{len(scores):,} objects by {k:,} ranks is a table of over {limits.MAX_TABLE:,} "
+            "entries. Lower k, or use rank_intervals or top_k_probabilities."
+        )
+    if isinstance(scores, Draws):
+        chances = _cleaned(scores.rank_chances(k))
+        error = scores.standard_error(min(chances.max(), 0.5))
+    else:
+        integral, chances = RankIntegral(scores, k), np.zeros((len(scores), k))
+        rows, error = np.arange(len(integral.crowd.objects)), integral.error
+        steps = np.diff(integral.at_most(rows, np.ones_like(rows), k), prepend=0)
+        chances[integral.objects] = _cleaned(steps)[integral.rows]
+    columns = pd.RangeIndex(1, k + 1, name="rank")
+    return _stating(error, pd.DataFrame(chances, _index(scores), columns, copy=False))
 
 
-def top_k_probabilities(scores: Scores, k: int) -> pd.Series:
-    """The chance that each object is in the top k."""
-    return rank_probabilities(scores, k).sum(axis=1).clip(upper=1).rename("probability")
+def top_k_probabilities(scores: ScoresLike, k: int) -> pd.Series:
+    """The chance that each object is in the top k.
+
+    Args:
+        scores: `Scores`, or a table from `read_scores`.
+        k: The size of the top; up to the number of objects.
+
+    Returns:
+        A probability for each object, in input order.
+
+    Example:
+        >>> from chainlab.topk import Scores
+        >>> hotels = Scores.uniform([3, 4, 2], [5, 4.5, 4], ids="ABC")
+        >>> top_k_probabilities(hotels, 2).round(6).to_dict()
+        {'A': 0.875, 'B': 1.0, 'C': 0.125}
+    """
+    scores = as_scores(scores)
+    k = scores.check_k(k, len(scores))
+    chances = np.zeros(len(scores))
+    if isinstance(scores, Draws):
+        objects = np.flatnonzero(scores.first.min(axis=0) < k)
+        chances[objects] = scores.at_most(objects, np.full(len(objects), k))
+        error = scores.standard_error(chances).max()
+    else:
+        integral = RankIntegral(scores, k)
+        rows, error = np.arange(len(integral.crowd.objects)), integral.error
+        chances[integral.objects] = integral.at_most(rows, np.full(len(rows), k))[integral.rows, 0]
+    return _stating(error, pd.Series(_cleaned(chances), _index(scores), name="probability"))
 
 
-@kernel
-def _include(counts: np.ndarray, under: float, over: float, out: np.ndarray) -> None:
-    """The chances of each count once one more object is counted; `out` may be `counts`."""
-    for r in range(len(counts) - 1, 0, -1):
-        out[r] = counts[r] * under + counts[r - 1] * over
-    out[0] = counts[0] * under
+def rank_intervals(scores: ScoresLike, level: float = 0.95) -> pd.DataFrame:
+    """The range of ranks that each object is likely to have. Rank 1 is the top.
+
+    Args:
+        scores: `Scores`, or a table from `read_scores`.
+        level: The least chance that an object's rank lies in its interval. At most half of the
+            rest lies on each side, so an object whose `best` is above k is ruled out of the top k.
+
+    Returns:
+        A row for each object, in input order, with its `median`, `best` and `worst` rank.
+
+    Example:
+        >>> from chainlab.topk import Scores
+        >>> table = rank_intervals(Scores.uniform([3, 4, 2], [5, 4.5, 4], ids="ABC"))
+        >>> table.loc["C"].to_dict()
+        {'median': 3, 'best': 2, 'worst': 3}
+    """
+    tail = (1 - checks.number("level", level, above=0, most=limits.MAX_LEVEL)) / 2
+    scores, levels = as_scores(scores), np.array([0.5, tail, 1 - tail]) - _REACHED
+    if isinstance(scores, Draws):
+        ranks, error = _drawn_quantiles(scores, levels), scores.standard_error(0.5)
+    else:
+        integral = RankIntegral(scores, len(scores))
+        ranks, error = _exact_quantiles(integral, levels)[:, integral.rows], integral.error
+    return _stating(error, pd.DataFrame(ranks.T, _index(scores), ["median", "best", "worst"]))
 
 
-@kernel
-def _add_ranks(
-    under: np.ndarray, over: np.ndarray, mass: np.ndarray, objects: np.ndarray, out: np.ndarray
-) -> None:
-    """Add each node's part. Dividing an object out of the product is stable only if F >= 1/2;
-    the few that are likelier above are left out by multiplying those before by those after."""
-    count, k = len(objects), out.shape[1]
-    high, before, after = np.empty(count, dtype=np.int64), np.empty((count + 1, k)), np.empty(k)
-    for node in range(len(under)):
-        f, s, highs = under[node], over[node], 0
-        before[0].fill(0.0)
-        before[0, 0] = 1.0
-        for i in range(count):
-            if f[i] < 0.5:
-                high[highs] = i
-                highs += 1
-            elif s[i] > 0:
-                _include(before[0], f[i], s[i], before[0])
-        for h in range(highs):
-            _include(before[h], f[high[h]], s[high[h]], before[h + 1])
+def _drawn_quantiles(draws: Draws, levels: Floats) -> Ints:
+    def chances(objects: Ints, ranks: Ints) -> Floats:
+        return np.stack([draws.at_most(objects, ranks - 1), draws.at_most(objects, ranks)], axis=1)
 
-        for i in range(count):
-            if f[i] >= 0.5 and mass[node, i] > 0:
-                others, inverse = 0.0, 1 / f[i]
-                for r in range(k):
-                    others = (before[highs, r] - s[i] * others) * inverse
-                    out[objects[i], r] += mass[node, i] * others
-        after.fill(0.0)
-        after[0] = 1.0
-        for h in range(highs - 1, -1, -1):
-            i = high[h]
-            row, earlier = out[objects[i]], before[h]
-            for a in range(min(highs - h, k) if mass[node, i] > 0 else 0):
-                share, shifted = mass[node, i] * after[a], row[a:]
-                for r in range(k - a):
-                    shifted[r] += share * earlier[r]
-            _include(after, f[i], s[i], after)
+    brackets = zip(levels, *draws.rank_brackets(levels), strict=True)
+    return np.array([_quantile(chances, level, low, high, low) for level, low, high in brackets])
+
+
+def _exact_quantiles(integral: RankIntegral, levels: Floats) -> Ints:
+    def chances(rows: Ints, ranks: Ints) -> Floats:
+        return integral.at_most(rows, ranks - 1, width=2)
+
+    rows = np.arange(len(integral.crowd.objects))
+    low, high = np.ones_like(rows), np.full_like(rows, len(integral.objects))
+    guesses = [(level, integral.typical_rank(rows, level)) for level in levels]
+    return np.array([_quantile(chances, level, low, high, guess) for level, guess in guesses])
+
+
+def _quantile(
+    chances: Callable[[Ints, Ints], Floats], level: float, low: Ints, high: Ints, guess: Ints
+) -> Ints:
+    """For each row, the first rank from `low` to `high` whose cumulative chance reaches `level`.
+
+    `chances` gives that chance for some rows, at one rank before theirs and at theirs.
+    """
+    low, high, guess = low.copy(), high.copy(), guess.copy()
+    for attempt in itertools.count():
+        if not len(rows := np.flatnonzero(low < high)):
+            break
+        ranks = guess[rows].clip(low[rows], high[rows])
+        before, at = found = chances(rows, ranks).T
+        reached = np.where(before >= level, ranks - 1, np.where(at >= level, ranks, high[rows]))
+        high[rows] = reached.clip(min=low[rows])
+        missed = np.where(at < level, ranks + 1, np.where(before < level, ranks, low[rows]))
+        low[rows] = missed.clip(max=high[rows])
+        # Newton's step on the log odds, which are nearly straight; bisection where it fails.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            odds = np.log(found / (1 - found))
+            step = (np.log(level / (1 - level)) - odds[1]) / (odds[1] - odds[0])
+        trusted = np.isfinite(odds).all(axis=0) & (at > before + _NOISE) & (attempt % 4 < 3)
+        stride = np.sign(level - at) * np.minimum((high - low)[rows] // 2 + 1, 4.0**attempt)
+        guess[rows] = ranks + np.where(trusted, np.ceil(step), stride).clip(-1e9, 1e9)
+    return low
+
+
+def _cleaned(chances: Floats) -> Floats:
+    return np.where(chances > _NOISE, chances.clip(max=1), 0.0)
+
+
+def _index(objects: Objects) -> pd.Index:
+    return pd.Index(objects.ids, tupleize_cols=False, name="id")
+
+
+def _stating(error: float, result: Result) -> Result:
+    result.attrs["error"] = float(error)
+    return result

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from chainlab.jit import kernel
+from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.integration import mesh
 from chainlab.topk.scores import scipy_families
 from chainlab.topk.scores.distributions import (
@@ -40,15 +41,16 @@ def _flat_shares(
     return above * rate, below * rate
 
 
-@kernel
-def _log_cdf(laws: Laws, objects: np.ndarray, points: np.ndarray, out: np.ndarray) -> None:
-    for row, o in enumerate(objects):
+@kernel(_nrt=False)
+def _log_cdf(laws: Laws, objects: Ints, points: Floats, groups: Ints, out: Floats) -> None:
+    for row in range(len(objects)):
+        o, group = objects[row], groups[row]
         kind, lower, upper = laws.kind[o], laws.lower[o], laws.upper[o]
         a, b, peak = laws.first[o], laws.second[o], laws.log_peak[o]
-        for i in range(len(points) if kind != OTHER else 0):
-            x, dx = points[i, 0], points[i, 1]
+        for i in range(out.shape[1] if kind != OTHER else 0):
+            x, dx = points[group, i, 0], points[group, i, 1]
             if kind <= UNIFORM:
-                under, over = _flat_shares(lower, upper, x, dx, points[i, 2])
+                under, over = _flat_shares(lower, upper, x, dx, points[group, i, 2])
                 out[row, i] = math.log(under) if under < 0.5 else math.log1p(-over)
             else:
                 out[row, i] = curved_log_cdf(kind, lower, upper, a, b, peak, x, dx)
@@ -106,14 +108,19 @@ def _add_totals(laws: Laws, objects: np.ndarray, points: np.ndarray, out: np.nda
         out[0, i] += math.log(product[i])
 
 
-def log_cdf(scores: Scores, objects: np.ndarray, points: np.ndarray) -> np.ndarray:
+def log_cdf(scores: Scores, objects: Ints, points: Floats) -> Floats:
     """log F of each object (first axis) at each point."""
-    flat = np.ascontiguousarray(points).reshape(-1, 3)
-    table = np.empty((len(objects), len(flat)))
-    _log_cdf(scores.laws, objects, flat, table)
-    for family, places, rows in scipy_families.among(scores.families, objects):
-        table[places] = family.log_cdf(rows, flat)
+    table = paired_log_cdf(scores, objects, points.reshape(1, -1, 3), np.zeros_like(objects))
     return table.reshape(len(objects), *points.shape[:-1])
+
+
+def paired_log_cdf(scores: Scores, objects: Ints, points: Floats, groups: Ints) -> Floats:
+    """log F of each object (rows) at the points of its own group: points[groups[row]]."""
+    table = np.empty((len(objects), points.shape[1]))
+    _log_cdf(scores.laws, objects, np.ascontiguousarray(points), groups, table)
+    for family, places, rows in scipy_families.among(scores.families, objects):
+        table[places] = family.log_cdf(rows, points[groups[places] if len(points) > 1 else 0])
+    return table
 
 
 def log_density(scores: Scores, objects: np.ndarray, cells: np.ndarray) -> np.ndarray:

@@ -7,19 +7,22 @@ from typing import Any
 
 import numpy as np
 
+# A frozen distribution, a family or one of scipy's newer random variables: they share no type.
+Distribution = Any
+
 # A method's name on a frozen distribution, and on scipy's newer random variables.
 _NEWER_NAME = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
 _MIRRORED = {"logcdf": "logsf", "sf": "cdf", "ppf": "isf", "isf": "ppf", "logpdf": "logpdf"}
 
 
-def is_continuous(distribution: Any) -> bool:
+def is_continuous(distribution: Distribution) -> bool:
     """A classic distribution has `pdf` or `pmf`; scipy's newer random variables have both."""
     if not hasattr(distribution, "pmf"):
         return hasattr(distribution, "pdf")
     return hasattr(distribution, "pdf") and distribution.pmf(distribution.median()) == 0
 
 
-def arguments(distribution: Any) -> tuple[str, tuple[float, ...]] | None:
+def arguments(distribution: Distribution) -> tuple[str, tuple[float, ...]] | None:
     """For a frozen distribution of scipy's own: its name, and its shapes, loc and scale."""
     from scipy import stats
 
@@ -37,7 +40,7 @@ def arguments(distribution: Any) -> tuple[str, tuple[float, ...]] | None:
 class Family:
     """Objects whose distribution functions one vectorised scipy call evaluates."""
 
-    source: Any
+    source: Distribution
     objects: np.ndarray
     parameters: np.ndarray  # a row an object: shapes, loc, scale; or none, if `source` has them
     sign: float = 1.0  # -1 for the negated scores
@@ -55,11 +58,11 @@ class Family:
 
     def centred(self, rows: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Points (see `mesh`) measured from each row's `loc`, which keeps their precision, and the
-        parameters that go with that."""
+        parameters that go with that. The rows share the points, or each has its own."""
         parameters, loc = self.parameters[rows], np.zeros((len(rows), 1))
         if parameters.size:
             loc[:, 0], parameters[:, -2] = parameters[:, -2], 0
-        return self.sign * points[:, 0] - loc + self.sign * points[:, 1], parameters
+        return self.sign * points[..., 0] - loc + self.sign * points[..., 1], parameters
 
     def log_cdf(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
         """log F, accurate also where F is nearly 1."""
@@ -76,11 +79,11 @@ class Family:
         return np.where(np.isfinite(values), values, -np.inf)
 
 
-def group(distributions: dict[int, Any]) -> tuple[Family, ...]:
+def group(distributions: dict[int, Distribution]) -> tuple[Family, ...]:
     """Sort distributions, given by position, into families."""
     from scipy import stats
 
-    found: dict[object, tuple[Any, list[int], list[tuple[float, ...]]]] = {}
+    found: dict[object, tuple[Distribution, list[int], list[tuple[float, ...]]]] = {}
     for position, distribution in distributions.items():
         name, parameters = arguments(distribution) or (None, ())
         source = getattr(stats, name) if name else distribution

@@ -17,11 +17,11 @@ from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.integration.grid import Grid, build_grid, build_mesh
 from chainlab.topk.integration.score_range import Band, likely_band
 from chainlab.topk.scores.objects import Scores
+from chainlab.topk.search.clock import GRACE
 from chainlab.topk.search.skyband import skyband
 
 UNRELATED, PRECEDES, DOMINATES = range(3)
 
-_GRACE = 0.4  # seconds that a stage may take even when the time is up
 _SECONDS_AN_ENTRY = 1.5e-7  # roughly; it only decides how many objects a time limit affords
 _WORK_BETWEEN_CLOCKS = 50_000_000  # pairs times integration nodes
 
@@ -55,7 +55,7 @@ def _affordable(
     scores: Scores, band: Band, objects: np.ndarray, depth: int, deadline: float
 ) -> np.ndarray:
     """As many of the strongest objects as there is time to tabulate."""
-    entries = max(deadline - time.monotonic(), _GRACE) / _SECONDS_AN_ENTRY
+    entries = max(deadline - time.monotonic(), GRACE) / _SECONDS_AN_ENTRY
     kinks = len(tabulate.breakpoints(scores, objects, band.floor, band.top))
     counts = np.arange(1, len(objects) + 1)
     cells = min(band.crowd, len(band.objects)) + kinks * counts / len(objects)
@@ -80,7 +80,7 @@ def _undominated(
         count = _admit(density, under, batch, depth, kept, count, relation)
         limits.check_table(count**2)
         if done == 0:  # compilation is over
-            deadline = max(deadline, time.monotonic() + _GRACE)
+            deadline = max(deadline, time.monotonic() + GRACE)
         done += len(batch)
         if time.monotonic() > deadline:
             break

@@ -11,15 +11,24 @@ from chainlab.topk import limits
 from chainlab.topk.integration.evaluator import Evaluator, build_evaluator, log_pr
 from chainlab.topk.integration.grid import build_grid, build_mesh
 from chainlab.topk.integration.score_range import sequence_band
-from chainlab.topk.scores.objects import Scores
+from chainlab.topk.scores.tables import ScoresLike, independent_scores
 from chainlab.topk.search.bounds import no_bounds
 from chainlab.topk.search.branch_and_bound import Search
+from chainlab.topk.search.clock import deadline_after
 from chainlab.topk.search.dominance import Contest
-from chainlab.topk.search.solve import LOG_LEAK, TIE, Solution, ceiling, deadline_after
+from chainlab.topk.search.results import Solution
+from chainlab.topk.search.solve import LOG_LEAK, TIE, ceiling
 
 
-def exhaustive(scores: Scores, k: int) -> Solution:
-    """Compute Pr of all n! / (n - k)! sequences, and keep the best."""
+def exhaustive(scores: ScoresLike, k: int) -> Solution:
+    """Compute Pr of all n! / (n - k)! sequences of k of the `scores`, and return the best.
+
+    >>> from chainlab.topk import Scores
+    >>> best = exhaustive(Scores.uniform([3, 4, 2], [5, 4.5, 4], ids="ABC"), k=2)
+    >>> best.sequence, best.nodes
+    (('B', 'A'), 6)
+    """
+    scores = independent_scores(scores)
     k = scores.check_k(k)
     if (count := math.perm(len(scores), k)) > limits.MAX_ENUMERATED:
         raise InputError(
@@ -33,7 +42,9 @@ def exhaustive(scores: Scores, k: int) -> Solution:
         values = log_prs(evaluator, batch)
         if values.max() > value:
             value, best = float(values.max()), batch[values.argmax()]
-    return Solution(scores.labels(best), value, True, value, count)
+    return Solution(
+        scores.labels(best), count, log_probability=value, optimal=True, log_upper_bound=value
+    )
 
 
 @kernel
@@ -45,8 +56,16 @@ def log_prs(evaluator: Evaluator, sequences: np.ndarray) -> np.ndarray:
     return values
 
 
-def branch_and_bound(scores: Scores, k: int, time_limit: float = 60) -> Solution:
-    """Search depth first, dropping a prefix once it is less likely than the best whole sequence."""
+def branch_and_bound(scores: ScoresLike, k: int, time_limit: float = 60) -> Solution:
+    """Search depth first, dropping a prefix once it is less likely than the best whole sequence.
+
+    The arguments and the result are those of `solve`.
+
+    >>> from chainlab.topk import Scores
+    >>> branch_and_bound(Scores.uniform([3, 4, 2], [5, 4.5, 4], ids="ABC"), k=2).sequence
+    ('B', 'A')
+    """
+    scores = independent_scores(scores)
     k, deadline = scores.check_k(k), deadline_after(time_limit)
     log_leak = LOG_LEAK - math.log(math.perm(len(scores), k))  # the best is no worse than the mean
     band = sequence_band(scores, k, log_leak)
@@ -60,4 +79,10 @@ def branch_and_bound(scores: Scores, k: int, time_limit: float = 60) -> Solution
         for value, rows in search.run(deadline):
             best, search.threshold = members[list(rows)], value + TIE
     bound = value if search.finished else ceiling(search.log_bound, log_leak)
-    return Solution(scores.labels(best), value, search.finished, bound, search.nodes)
+    return Solution(
+        scores.labels(best),
+        search.nodes,
+        log_probability=value,
+        optimal=search.finished,
+        log_upper_bound=bound,
+    )

@@ -8,45 +8,45 @@ probability of 1e-400.
 
 import math
 import time
-from collections.abc import Hashable
-from dataclasses import dataclass
 
 import numpy as np
 
 from chainlab.topk import limits
 from chainlab.topk.integration.score_range import sequence_band
-from chainlab.topk.scores.objects import Scores
+from chainlab.topk.scores.draws import Draws
+from chainlab.topk.scores.tables import ScoresLike, as_scores
+from chainlab.topk.search.clock import GRACE, deadline_after, time_share
+from chainlab.topk.search.counting import frequent_set
 from chainlab.topk.search.dominance import DOMINATES, Contest, build_contest
-from chainlab.topk.search.solve import LOG_LEAK, TIE, ceiling, deadline_after, time_share
+from chainlab.topk.search.results import BestSet
+from chainlab.topk.search.solve import LOG_LEAK, TIE, ceiling
 
 Rows = tuple[int, ...]
 _LOG_IGNORED = -30.0  # a node at which no set reaches this share of a known set is left out
 
 
-@dataclass(frozen=True)
-class BestSet:
-    """A set of objects, strongest first. No set is likelier than `upper_bound`."""
-
-    members: tuple[Hashable, ...]
-    log_probability: float
-    optimal: bool
-    log_upper_bound: float
-
-    @property
-    def probability(self) -> float:
-        return math.exp(self.log_probability)
-
-    @property
-    def upper_bound(self) -> float:
-        return math.exp(self.log_upper_bound)
-
-
-def best_set(scores: Scores, k: int, time_limit: float = 60) -> BestSet:
+def best_set(scores: ScoresLike, k: int, time_limit: float = 60) -> BestSet:
     """The k objects that are most likely to be the top k, in any order.
 
-    If `time_limit` seconds do not suffice to prove it, the best set found, with `optimal=False`.
+    Args:
+        scores: `Scores`, or a table from `read_scores`.
+        k: The size of the set.
+        time_limit: Seconds for the search.
+
+    Returns:
+        The best set. If the time does not suffice to prove it, or the draws are too few to tell it
+        from the next, `optimal` is False and `upper_bound` bounds the optimum.
+
+    Example:
+        >>> from chainlab.topk import Scores
+        >>> best = best_set(Scores.uniform([3, 4, 2], [5, 4.5, 4], ids="ABC"), k=2)
+        >>> best.members, round(best.probability, 6), best.optimal
+        (('B', 'A'), 0.875, True)
     """
-    k, deadline = scores.check_k(k), deadline_after(time_limit)
+    deadline, scores = deadline_after(time_limit), as_scores(scores)
+    k = scores.check_k(k)
+    if isinstance(scores, Draws):
+        return frequent_set(scores, k, max(deadline, time.monotonic() + GRACE))
     log_leak = LOG_LEAK - min(3 * k, math.log(math.comb(len(scores), k)))  # a guess, as in `solve`
     with np.errstate(divide="ignore", invalid="ignore"):
         while True:
@@ -66,7 +66,9 @@ def best_set(scores: Scores, k: int, time_limit: float = 60) -> BestSet:
     rows = list(subsets.best)
     strength = contest.grid.log_cdf[rows].clip(min=-40).sum(axis=(1, 2))
     members = contest.grid.members[rows][np.argsort(strength)]
-    return BestSet(scores.labels(members), value, optimal, bound)
+    return BestSet(
+        scores.labels(members), log_probability=value, optimal=optimal, log_upper_bound=bound
+    )
 
 
 def _log_dot(logs: np.ndarray, factors: np.ndarray) -> float:

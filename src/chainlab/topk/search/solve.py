@@ -3,23 +3,24 @@
 import bisect
 import heapq
 import math
-import numbers
 import time
-from collections.abc import Hashable
-from dataclasses import dataclass
 
 import numpy as np
 
 from chainlab import checks
-from chainlab.errors import InputError
 from chainlab.topk import limits
 from chainlab.topk.integration.adaptive import log_probability
 from chainlab.topk.integration.score_range import sequence_band
+from chainlab.topk.scores.draws import Draws
 from chainlab.topk.scores.objects import Scores
+from chainlab.topk.scores.tables import ScoresLike, as_scores
 from chainlab.topk.search.bounds import Bounds, build_bounds
 from chainlab.topk.search.branch_and_bound import Search
+from chainlab.topk.search.clock import GRACE, deadline_after, time_share
+from chainlab.topk.search.counting import frequent_sequences
 from chainlab.topk.search.dominance import Contest, build_contest
 from chainlab.topk.search.local_search import Found, good_sequence
+from chainlab.topk.search.results import Solution
 from chainlab.topk.search.runners_up import depths_needed, with_runners_up
 
 TIE = 1e-9  # in log Pr: a sequence must beat the best so far by this much
@@ -30,50 +31,58 @@ _LOG_FAINT = math.log(1e-3)  # below this share of the best, the grid is too coa
 _LOG_FAINTEST = math.log(1e-12)  # runners-up below this share of the best are not listed
 
 
-@dataclass(frozen=True)
-class Solution:
-    """A sequence. No other (but those listed before it) is likelier than `upper_bound`."""
-
-    sequence: tuple[Hashable, ...]
-    log_probability: float
-    optimal: bool
-    log_upper_bound: float
-    nodes: int  # prefixes that the search expanded
-
-    @property
-    def probability(self) -> float:
-        return math.exp(self.log_probability)
-
-    @property
-    def upper_bound(self) -> float:
-        return math.exp(self.log_upper_bound)
-
-
-def deadline_after(time_limit: float) -> float:
-    """The clock's reading at which to stop, so as to answer within `time_limit` seconds."""
-    if not isinstance(time_limit, numbers.Real) or not float(time_limit) >= 0:
-        raise InputError(f"time_limit must be 0 or more seconds, not {time_limit!r}.")
-    return time.monotonic() + 0.97 * float(time_limit) - min(0.1 * float(time_limit), 0.05)
-
-
 def ceiling(log_bound: float, log_leak: float) -> float:
     """A bound that holds on the grid, widened by the grid's error and by what lies below it."""
     return min(float(np.logaddexp(log_bound + _ROUNDING, log_leak)), 0.0)
 
 
-def solve(scores: Scores, k: int, time_limit: float = 60) -> Solution:
+def solve(scores: ScoresLike, k: int, time_limit: float = 60) -> Solution:
     """The sequence that is most likely to be the top k.
 
-    If `time_limit` seconds do not suffice to prove it, the best one found, with `optimal=False`
-    and an `upper_bound` on the optimum.
+    Args:
+        scores: `Scores`, or a table from `read_scores`.
+        k: The length of the sequence.
+        time_limit: Seconds for the search.
+
+    Returns:
+        The best sequence. If the time does not suffice to prove it, or the draws are too few to
+        tell it from the next, `optimal` is False and `upper_bound` bounds the optimum.
+
+    Example:
+        >>> from chainlab.topk import Scores
+        >>> best = solve(Scores.uniform([3, 4, 2], [5, 4.5, 4], ids="ABC"), k=2)
+        >>> best.sequence, round(best.probability, 6), best.optimal
+        (('B', 'A'), 0.5, True)
     """
     return best_sequences(scores, k, 1, time_limit)[0]
 
 
-def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> list[Solution]:
-    """The m most probable sequences, best first; fewer if the others have next to no chance."""
+def best_sequences(scores: ScoresLike, k: int, m: int, time_limit: float = 60) -> list[Solution]:
+    """The m sequences that are most likely to be the top k.
+
+    Args:
+        scores: `Scores`, or a table from `read_scores`.
+        k: The length of each sequence.
+        m: How many to list.
+        time_limit: Seconds for the search.
+
+    Returns:
+        The sequences as `solve` gives them, best first; fewer if the rest have next to no chance.
+
+    Example:
+        >>> from chainlab.topk import Scores
+        >>> found = best_sequences(Scores.uniform([3, 4, 2], [5, 4.5, 4], ids="ABC"), k=2, m=2)
+        >>> [(one.sequence, round(one.probability, 6)) for one in found]
+        [(('B', 'A'), 0.5), (('A', 'B'), 0.375)]
+    """
+    deadline, scores = deadline_after(time_limit), as_scores(scores)
     k, m = scores.check_k(k), checks.whole("m", m, 1, limits.MAX_SEQUENCES)
-    deadline = deadline_after(time_limit)
+    if isinstance(scores, Draws):
+        return frequent_sequences(scores, k, m, max(deadline, time.monotonic() + GRACE))
+    return _prove(scores, k, m, deadline)
+
+
+def _prove(scores: Scores, k: int, m: int, deadline: float) -> list[Solution]:
     halfway = time_share(0.5, deadline)
     # How far down the scores and the objects matter depends on the answer: guess, then check.
     log_leak = max(LOG_LEAK - k * math.log(min(5 * k, len(scores))) - math.log(m), _LOG_AMPLE)
@@ -105,14 +114,10 @@ def best_sequences(scores: Scores, k: int, m: int, time_limit: float = 60) -> li
         if rough and (rank == 0 or time.monotonic() < deadline):
             value = log_probability(scores, sequence)
         bound = value if optimal else ceiling(max(bound, value), log_leak)
-        solutions.append(Solution(sequence, value, optimal, bound, nodes))
+        solutions.append(
+            Solution(sequence, nodes, log_probability=value, optimal=optimal, log_upper_bound=bound)
+        )
     return sorted(solutions, key=lambda solution: -solution.log_probability)
-
-
-def time_share(share: float, deadline: float) -> float:
-    """The clock's reading once this share of the remaining time has passed."""
-    now = time.monotonic()
-    return now + share * (deadline - now)
 
 
 def _prepare(
