@@ -1,11 +1,13 @@
 """The readers: their growth with the rows, and Last.fm's format at its full size."""
 
 import functools
+import io
 import tempfile
 import tracemalloc
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -84,6 +86,42 @@ def _pandas_events(path: Path) -> object:
     return pd.factorize(table.sort_values(["trail", "time"], kind="stable")["item"])
 
 
+def _json_events(rng: np.random.Generator, n: int) -> str:
+    rows = np.arange(n) // 20, _items(rng, n)
+    return "".join(map('{{"trail": {}, "item": "page{}"}}\n'.format, *rows))
+
+
+def _with_ids(rng: np.random.Generator, n: int) -> str:
+    lines = _grouped("{}\n", " ", 10)(rng, n).splitlines(keepends=True)
+    return "".join(map("{} {}".format, range(n), lines))
+
+
+def _ratings(rng: np.random.Generator, n: int) -> str:
+    rows = np.arange(n) // 100, _items(rng, n), rng.integers(1e9, 2e9, n)
+    return "".join(map("{}::{}::5::{}\n".format, *rows))
+
+
+def _draws(rng: np.random.Generator, n: int) -> str:
+    return pd.DataFrame(rng.random((n, 200)).round(5)).add_prefix("o").to_csv(index=False)
+
+
+def _matches(rng: np.random.Generator, n: int) -> str:
+    winners, steps = rng.integers(n // 50, size=(2, n))
+    return "winner,loser\n" + "".join(map("p{},p{}\n".format, winners, winners + steps + 1))
+
+
+def _workbook(rng: np.random.Generator, n: int) -> bytes:
+    table = pd.read_csv(io.StringIO(_scores(rng, n)))
+    table.to_excel(content := io.BytesIO(), index=False)
+    return content.getvalue()
+
+
+def _trails(**options: Any) -> Callable[[Path], object]:
+    return functools.partial(datasets.read_trails, **options)
+
+
+_BY_PLACE = _trails(no_header=True, columns={"trail": "1", "item": "2", "time": "4"})
+
 READERS = [
     ("scores", 1_000_000, _scores, datasets.read_scores, _pandas_table),
     ("scores with quotes and decimal commas", 300_000, _spreadsheet, datasets.read_scores, None),
@@ -91,6 +129,26 @@ READERS = [
     ("trails of 10 items a line", 200_000, _grouped("{}\n", " ", 10), datasets.read_trails, None),
     ("graph from such trails", 200_000, _grouped("{}\n", " ", 10), datasets.read_clicks, None),
     ("edges", 1_000_000, _edges, _read_graph, _pandas_table),
+    ("events as JSON Lines", 300_000, _json_events, datasets.read_trails, None),
+    ("trails as JSON lists", 100_000, _grouped("[{}]\n", ",", 10), _trails(layout="lines"), None),
+    ("trails after an id", 100_000, _with_ids, _trails(leading_id=True), None),
+    (
+        "a column of whole trails",
+        100_000,
+        _grouped("{},1\n", " > ", 10),
+        datasets.read_trails,
+        None,
+    ),
+    ("events with no header", 500_000, _ratings, _BY_PLACE, None),
+    (
+        "draws of 200 objects",
+        10_000,
+        _draws,
+        functools.partial(datasets.read_scores, draws=True),
+        None,
+    ),
+    ("match results", 500_000, _matches, datasets.read_graph, None),
+    ("scores in a workbook", 50_000, _workbook, datasets.read_scores, None),
     ("BrightKite's format", 1_000_000, _check_ins, logs.read_brightkite, None),
     (
         "Wikispeedia's format",
@@ -137,8 +195,9 @@ def growth(data: Path | None) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         small, large = Path(folder, "small"), Path(folder, "large")
         for name, rows, write, read, peer in READERS:
-            small.write_bytes(write(rng, rows // 10).encode())
-            large.write_bytes(write(rng, rows).encode())
+            for path, count in ((small, rows // 10), (large, rows)):
+                content = write(rng, count)
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
             baseline = {}
             if peer:
                 seconds = best(functools.partial(peer, large), 2)

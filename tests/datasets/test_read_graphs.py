@@ -63,3 +63,20 @@ def test_trails_give_edges_arrivals_and_departures(write):
 def test_bad_graphs_are_refused(write, edges, visits, message):
     with pytest.raises(InputError, match=message):
         read_graph(write(edges, "edges.csv"), visits=write(visits, "visits.csv"))
+
+
+def test_each_pair_of_players_points_to_both(write):
+    graph = read_graph(write("winner,loser,count\nx,y,2\ny,x,1\nz,y,4\n"))
+    assert graph.edges.to_numpy().tolist() == [
+        ["x v y", "x", 2],
+        ["x v y", "y", 1],
+        ["y v z", "y", 0],
+        ["y v z", "z", 4],
+    ]
+    assert graph.nodes.visits.tolist() == [2, 1, 4, 0, 0]
+    assert graph.nodes.departures.tolist() == [0, 0, 0, 3, 4]
+
+
+def test_a_node_spelled_as_a_float_is_named(write):
+    with pytest.raises(InputError, match=r'"7\.0" is a node that only the edges have'):
+        read_graph(write("source,target\n7.0,7\n"), visits=write(VISITS, "v.csv"))

@@ -101,3 +101,8 @@ def test_real_tables_work_as_they_are(shared):
 def test_a_message_lists_the_header_and_not_a_row_of_decimal_commas(write):
     with pytest.raises(InputError, match=r"among the columns Hotel, Min, Max\."):
         read_scores(write("Hotel;Min;Max\nRitz;3,5;4,9\nSavoy;4;4,5\n"))
+
+
+def test_successes_out_of_trials(write):
+    scores = read_scores(write("id,successes,trials\nx,3,10\n"))
+    assert scores.to_dict("list") == {"id": ["x"], "a": [4], "b": [8]}

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chainlab.data import store
-from chainlab.datasets import RARE, read_trails
+from chainlab.datasets import END, RARE, read_trails
 from chainlab.datasets.readers import text
+from chainlab.datasets.readers.trails import read_histories
 from chainlab.errors import InputError
 
 TRAILS = [["007", "NA", "é", "1e3"], ["#b", "007"], ["é", "null", "NA"]]
@@ -221,3 +222,30 @@ def test_the_end_of_an_only_trail_is_held_out(write, length, held_out):
     trails = store.load_trails(path.with_suffix(".parquet"))
     assert trails.split() == ([items[:-held_out], ["alone"]], [items[-held_out:]])
     assert trails.sequences() == [items, ["alone"]]
+
+
+def test_ends_follow_each_trail_and_are_never_rare(write):
+    path = write("trail,item,time\nt,a,0\nt,a,1\nt,b,50\n")
+    trails = read_trails(path, gap=9, ends=True, min_count=2)
+    assert trails.merged() == [["a", "a", END], [RARE, END]]
+    assert trails.reading == {"gap": 9, "ends": True}
+    assert read_trails(write("a a a"), ends=True, min_count=3).merged() == [["a", "a", "a", END]]
+
+
+def test_the_last_items_are_kept_out_of_training(write):
+    path = write("1 a b c d e\n2 b a\n3 c a x\n")
+    store.save(read_trails(path, leading_id=True, split="last"), path.with_suffix(".stored"))
+    trails = store.load_trails(path.with_suffix(".stored"))
+    assert trails.last
+    assert trails.split() == ([list("abc"), list("ba"), ["c"]], [list("abcde"), list("cax")])
+
+
+def test_histories_keep_their_ids_and_may_be_one_item(write):
+    found = read_histories(write("trail,item,time\nv,a,5\nu,b,1\nv,c,99\n"), gap=9)
+    assert (found.ids, found.sequences()) == (["u", "v", "v"], [["b"], ["a"], ["c"]])
+    assert read_histories(write("u1 a\nu2\nu3 b\n"), leading_id=True).ids == ["u1", "u3"]
+
+
+def test_labels_that_look_alike_are_pointed_out(write):
+    trails = read_trails(write("Home a home b\n"))
+    assert trails.description["as different labels"] == '"Home", "home"'

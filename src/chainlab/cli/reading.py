@@ -3,6 +3,7 @@
 Each option has the name of the reader's setting.
 """
 
+import contextlib
 import functools
 import inspect
 import re
@@ -133,7 +134,7 @@ def trails(ctx: typer.Context, path: Path, *names: str, **defaults: object) -> "
     """
     from chainlab.datasets import read_trails
 
-    return _read(ctx, read_trails, path, defaults | _settings(ctx, [*TRAILS, *names]))
+    return _read_trails(ctx, read_trails, path, _settings(ctx, [*TRAILS, *names]), defaults)
 
 
 def histories(ctx: typer.Context, path: Path, **defaults: object) -> "Trails":
@@ -141,7 +142,22 @@ def histories(ctx: typer.Context, path: Path, **defaults: object) -> "Trails":
     from chainlab.datasets.readers.trails import read_histories
 
     defaults.pop("ends", None)  # These trails go on.
-    return _read(ctx, read_histories, path, defaults | _settings(ctx, HISTORIES))
+    return _read_trails(ctx, read_histories, path, _settings(ctx, HISTORIES), defaults)
+
+
+def _read_trails(
+    ctx: typer.Context,
+    reader: Callable[..., "Trails"],
+    path: Path,
+    settings: dict[str, object],
+    defaults: dict[str, object],
+) -> "Trails":
+    from chainlab.datasets.readers.trails import NoTimesError
+
+    with contextlib.suppress(NoTimesError):
+        return _read(ctx, reader, path, defaults | settings)
+    # A model's own gap does not apply to trails that have no times.
+    return _read(ctx, reader, path, defaults | {"gap": None} | settings)
 
 
 def graph(ctx: typer.Context, path: Path, visits: Path | None) -> "Graph":
@@ -206,4 +222,4 @@ def _explained(
         message = str(error)
         for name in ctx.params:
             message = message.replace(f"`{name}`", f"--{name.replace('_', '-')}")
-        raise InputError(message) from None
+        raise type(error)(message) from None

@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chainlab.data.graph import Graph
 from chainlab.data.trails import Trails
 from chainlab.files import replacing
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from chainlab.data.graph import Graph
 
 _USUAL = {"last": False, "train_share": 1.0, "reading": {}}
 
@@ -42,7 +41,7 @@ def save(data: "pd.DataFrame | Trails | Graph", path: str | os.PathLike[str]) ->
                 end=data.end,
                 **settings,
             )
-        elif hasattr(data, "to_parquet"):
+        elif not isinstance(data, Graph):
             file.write(_parquet(data))
         else:
             edges, nodes = (
@@ -94,10 +93,8 @@ def load_trails(path: str | os.PathLike[str]) -> Trails:
         )
 
 
-def load_graph(path: str | os.PathLike[str]) -> "Graph":
+def load_graph(path: str | os.PathLike[str]) -> Graph:
     import pandas as pd
-
-    from chainlab.data.graph import Graph
 
     with np.load(path) as saved:
         edges, nodes = (pd.read_parquet(io.BytesIO(saved[name])) for name in ("edges", "nodes"))

@@ -18,7 +18,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, create_model
 
 from chainlab import seeds
-from chainlab.datasets.description import description_of
+from chainlab.datasets.description import description_of, some
 from chainlab.datasets.formats import FORMATS
 from chainlab.errors import InputError, nearest
 from chainlab.schema import Section, check
@@ -170,4 +170,8 @@ def load(name: str, entry: Entry, kind: str, downloaded: Path | None = None) -> 
         data = function(downloaded or _expand(entry.path), **options)
     if kind == "trails":
         data = dataclasses.replace(data, train_share=entry.train_share)
-    return Loaded(data, description_of(data))
+    description = description_of(data)
+    if kind == "trails" and not (description or entry.generator):
+        first = data.codes[: min(data.offsets[1], 20)]
+        description = {"first trail": some(data.labels[code] for code in first)}
+    return Loaded(data, description)

@@ -1,19 +1,19 @@
 """Counting a graph's traffic from observed transitions. Nodes are codes into `labels`."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from chainlab.data.graph import Graph
+from chainlab.data.trails import Integers, Label
 
 
 def count_clicks(
-    sources: np.ndarray,
-    targets: np.ndarray,
-    labels: Sequence[Any],
-    links: tuple[np.ndarray, np.ndarray] | None = None,
+    sources: Integers,
+    targets: Integers,
+    labels: Sequence[Label],
+    links: tuple[Integers, Integers] | None = None,
 ) -> Graph:
     """The graph of the distinct clicks, or else of `links`, ignoring the clicks that follow none.
 

@@ -3,17 +3,19 @@
 import dataclasses
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
-from chainlab.data.trails import END, TRAIN, Label, Trails
+from chainlab.data.trails import END, TRAIN, Integers, Label, Trails
 from chainlab.errors import InputError
 
 MAX_FOLDS = 100
 MAX_REPEATED = 100_000_000
 
+Mask = NDArray[np.bool_]
 Folds = Annotated[int, Field(ge=1, le=MAX_FOLDS)]
 MinCount = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0)]
@@ -27,11 +29,11 @@ class Events:
     `ids` has an id for each trail, if the source names them.
     """
 
-    codes: np.ndarray
+    codes: Integers
     labels: list[Label]
-    starts: np.ndarray
-    times: np.ndarray | None = None
-    ids: np.ndarray | None = None
+    starts: Mask
+    times: NDArray[Any] | None = None
+    ids: NDArray[Any] | None = None
 
     @classmethod
     def from_sequences(cls, sequences: Iterable[Sequence[Label]]) -> Self:
@@ -43,10 +45,10 @@ class Events:
     @classmethod
     def from_log(
         cls,
-        trail: np.ndarray,
-        codes: np.ndarray,
+        trail: Integers,
+        codes: Integers,
         labels: list[Label],
-        times: np.ndarray | None = None,
+        times: NDArray[Any] | None = None,
     ) -> Self:
         """Gather the events by `trail`, a code. With `times`, trails and events go by time.
 
@@ -69,7 +71,7 @@ class Events:
         return cls(codes[order], labels, _changes(trail[order]), times[order])
 
     @property
-    def offsets(self) -> np.ndarray:
+    def offsets(self) -> Integers:
         """Where each trail starts, and where the last one stops."""
         return _offsets(self.starts)
 
@@ -81,7 +83,7 @@ class Events:
         ids = None if self.ids is None else self.ids[(np.cumsum(self.starts) - 1)[starts]]
         return dataclasses.replace(self, starts=starts, ids=ids)
 
-    def only(self, keep: np.ndarray) -> Self:
+    def only(self, keep: Mask) -> Self:
         """The marked events, and the labels that they use."""
         trail, codes = (np.cumsum(self.starts) - 1)[keep], self.codes[keep]
         used, starts = np.bincount(codes, minlength=len(self.labels)) > 0, _changes(trail)
@@ -93,7 +95,15 @@ class Events:
             None if self.ids is None else self.ids[trail[starts]],
         )
 
-    def repeated(self, counts: np.ndarray) -> Self:
+    def without(self, ignore: str | Iterable[Label] | None) -> Self:
+        """Leave out these items. A text lists them with spaces between."""
+        if not ignore:
+            return self
+        ignored = set(ignore.split() if isinstance(ignore, str) else map(str, ignore))
+        kept = np.array([str(label) not in ignored for label in self.labels], bool)
+        return self if kept.all() else self.only(kept[self.codes])
+
+    def repeated(self, counts: NDArray[np.number]) -> Self:
         """Each trail as many times as `counts` says. The events must have no times."""
         offsets = self.offsets
         if (total := np.diff(offsets) @ counts.astype(float)) > MAX_REPEATED:
@@ -130,7 +140,7 @@ class Events:
         codes = np.append(self.codes, recode[other.codes])
         return type(self)(codes, labels, np.append(self.starts, other.starts))
 
-    def latest(self, share: float) -> np.ndarray:
+    def latest(self, share: float) -> Mask:
         """Mark the last `share` of all events by time or, without times, of each trail."""
         if self.times is not None:
             at = int((1 - share) * (len(self.times) - 1)) + 1
@@ -140,7 +150,7 @@ class Events:
         first_held_out = offsets[1:] - np.rint(share * lengths)
         return np.arange(len(self.codes)) >= np.repeat(first_held_out, lengths)
 
-    def hold_out(self, test: np.ndarray, min_count: int) -> Trails:
+    def hold_out(self, test: Mask, min_count: int) -> Trails:
         """Hold out the marked events. A trail that crosses into them becomes two."""
         offsets = _offsets(self.starts | _changes(test))
         held_out = np.where(test[offsets[:-1]], 0, TRAIN)
@@ -165,11 +175,11 @@ class Events:
         return Trails(self.codes, offsets, self.labels, held_out, min_count)
 
 
-def _changes(values: np.ndarray) -> np.ndarray:
+def _changes(values: Integers | Mask) -> Mask:
     changed = np.ones(len(values), bool)
     changed[1:] = values[1:] != values[:-1]
     return changed
 
 
-def _offsets(starts: np.ndarray) -> np.ndarray:
+def _offsets(starts: Mask) -> Integers:
     return np.append(np.flatnonzero(starts), len(starts))

@@ -1,10 +1,15 @@
 """Labels as text, and as integer codes for counting."""
 
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from chainlab.data.trails import Label
+from chainlab.datasets.description import some
 
 
 def tidy_text(label: str) -> str:
@@ -25,9 +30,22 @@ def tidy(labels: pa.Array) -> pa.Array:
     )
 
 
-def encode(labels: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
+def encode(labels: pa.ChunkedArray) -> tuple[NDArray[np.int32], list[Label]]:
     """Each label's code, and the distinct labels."""
     if not len(labels):
         return np.empty(0, np.int32), []
     coded = pc.dictionary_encode(labels).combine_chunks()
     return coded.indices.to_numpy(), coded.dictionary.to_pylist()
+
+
+def look_alikes(labels: Sequence[Label]) -> dict[str, str]:
+    """A description's entry for two labels that differ only in case, width or a final point."""
+    if not labels or not isinstance(labels[0], str):
+        return {}
+    texts = pa.array(labels, pa.string())
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        texts = pc.utf8_normalize(texts, "NFKC")
+    codes = pc.dictionary_encode(pc.utf8_rtrim(pc.utf8_lower(texts), ".")).indices.to_numpy()
+    repeated = np.flatnonzero(codes != np.arange(len(codes)))[:1]  # Codes count up until then.
+    pair = [labels[at] for at in (*codes[repeated], *repeated)]
+    return {"as different labels": some(pair)} if pair else {}

@@ -26,7 +26,7 @@ def read_draws(source: Source, options: FileOptions) -> pd.DataFrame:
             "".join(row).isdecimal() for row in rest
         ):
             raise InputError(
-                f"{header.where} is data, so the objects have no names. Set `no_header` to number "
+                f"{header.where} is data, so the objects have no names. Set `no_header`, which numbers "
                 "them from 1."
             )
         header = dataclasses.replace(header, names=first, start=header.start + 1, present=True)

@@ -12,18 +12,19 @@ import pyarrow.compute as pc
 from chainlab.data.graph import Graph
 from chainlab.datasets.clicks import count_clicks
 from chainlab.datasets.description import some
-from chainlab.datasets.labels import encode
+from chainlab.datasets.labels import encode, look_alikes
 from chainlab.datasets.readers.header import column_names, find_header
 from chainlab.datasets.readers.numbers import check_amounts, check_no_total, numbers
 from chainlab.datasets.readers.options import (
     Encoding,
+    EventOptions,
     FileOptions,
     Source,
     SourceOption,
     check_settings,
 )
 from chainlab.datasets.readers.table import Table
-from chainlab.datasets.readers.trails import EventOptions, read_events
+from chainlab.datasets.readers.trails import read_events
 from chainlab.errors import InputError, nearest
 
 EdgeRole = Literal["source", "target", "weight", "count", "type"]
@@ -220,4 +221,6 @@ def _matches(table: Table) -> Graph:
             "departures": np.bincount(sources, wins, len(labels)),
         }
     )
-    return Graph(edges, nodes, True, {"matches": table.describe(*table.cells)})
+    return Graph(
+        edges, nodes, True, {"matches": table.describe(*table.cells)} | look_alikes(players)
+    )

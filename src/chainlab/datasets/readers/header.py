@@ -50,6 +50,12 @@ class Header:
             return f"{self.grid.name} ({self.grid.form})".removesuffix(" (a frame)")
         return f"{self.grid.name}, row {self.grid.skipped + self.start + (not self.present)}"
 
+    def as_data(self) -> "Header":
+        """The same columns, if this row is no header after all."""
+        width = len(self.grid.head[self.start - 1])
+        names = [f"column {place}" for place in range(1, width + 1)]
+        return Header(self.grid, self.options, names, self.start - 1, present=False)
+
     def place(self, name: str) -> int | None:
         found = [i for i, own in enumerate(self.names) if own == name] or self._places[key(name)]
         if len(found) > 1:
@@ -94,7 +100,8 @@ class Header:
             return InputError(
                 f"{self.where} is data ({some(self.grid.head[self.start], 4)}), so there is no "
                 f"header. Number the columns from 1: set {self.advise(**example or {role: 0})}, "
-                "if those are the right ones."
+                "if those are the right ones. If the row is a header after all, use its names, or "
+                "skip it with `skip_rows`."
             )
         cure = f"Name the column that holds {role} in `columns`, as in {role}=NAME."
         if example:
@@ -137,41 +144,57 @@ def find_header(
         return Header(ways[0], options, list(map(tidy_text, ways[0].head[0])), 1)
     keys = {key(name) for name in wanted if not name.isdecimal()}
     own = {name for role, name in named.items() if name != role}
+    scored = [
+        (_names_in(grid, row, keys, own), grid, row)
+        for grid in ways
+        for row in range(len(grid.head))
+    ]
+    sheets = {grid.sheet: 0 for found, grid, _ in scored if found > 1} or [w.sheet for w in ways]
+    if len(set(sheets)) > 1:
+        choices = " or ".join(f'"{sheet}"' for sheet in sheets)
+        raise InputError(f"{ways[0].name} has several sheets. Set `sheet` to {choices}.")
+    found, grid, row = max(scored, key=lambda way: way[0], default=(0, ways[0], 0))
+    if found > 1:
+        header = _header_at(grid, row, options)
+        above, below = grid.head[row - 1], grid.head[row + 1 : row + 20]
+        if row and all(above) and len(above) == len(header.names) and _is_like(above, below):
+            raise InputError(
+                f"{header.where}: this is the header, but the row above it looks like data. Move "
+                f"the header to the top, or set `skip_rows` to {grid.skipped + row}."
+            )
+        return header
 
-    def score(grid: Grid, row: int) -> int:
-        cells = grid.head[row]
-        found = len(keys & set(map(key, cells))) if len(cells) < _WIDEST_SEARCHED else 0
-        if not found or (grid.separator == SPACES and 2 * found < len(cells) - (cells[0] == "#")):
-            return 0  # or a sentence that happens to use the names
-        below = {cell for other in grid.head[row:] if other != cells for cell in other}
-        return 0 if len(own) > 1 and own <= below else found
-
-    rows = [(grid, row) for grid in ways for row in range(len(grid.head))]
-    scores = [score(*place) for place in rows]
-    if max(scores, default=0) > 1:
-        return _header_at(*rows[scores.index(max(scores))], options)
-
-    grid = max(
-        ways, key=lambda way: (way.separator != SPACES and regularity(way) > 0.5, regularity(way))
-    )
+    grid = max(ways, key=lambda w: (w.separator != SPACES and regularity(w) > 0.5, regularity(w)))
     top = _top(grid)
-    if not options.get("no_header"):
-        header = _header_at(grid, top, options)
-        if score(grid, top):
+    header, first = _header_at(grid, top, options), grid.head[top]
+    by_place = named and all(n.isdecimal() and 0 < int(n) <= len(first) for n in named.values())
+    is_data = not any(map(str.isalpha, "".join(first))) or _is_like(
+        first, grid.head[top + 1 :][:20]
+    )
+    if not (options.get("no_header") or (by_place and is_data)):
+        if _names_in(grid, top, keys, own):
             return header
         is_prose = grid.separator == SPACES and (regularity(grid) <= 0.5 or not header.sample(0))
-        if not (is_prose or _is_data(grid.head[top:])):
-            places = {role: header.place(name) or 0 for role, name in named.items()}
-            if named and all(
-                name.isdecimal() and name not in header.names for name in named.values()
-            ):
+        if not (is_prose or is_data):
+            if by_place:
+                places = {role: int(name) - 1 for role, name in named.items()}
                 raise InputError(
                     f"{header.where} ({some(header.names, 4)}) may be a header or data. If it is a "
                     f"header, set {header.advise(**places)}. If it is data, set `no_header`."
                 )
             return header
-    names = [f"column {place}" for place in range(1, len(grid.head[top]) + 1)]
-    return Header(grid, options, names, top, present=False)
+    return header.as_data()
+
+
+def _names_in(grid: Grid, row: int, keys: set[str], own: set[str]) -> int:
+    """How many of the `keys` a row has, unless it is a sentence or the user has named its data."""
+    cells = grid.head[row]
+    found = len(keys & set(map(key, cells))) if len(cells) < _WIDEST_SEARCHED else 0
+    if not found or (grid.separator == SPACES and 2 * found < len(cells) - (cells[0] == "#")):
+        return 0
+    others = [other for other in grid.head if other != cells and len(other) == len(cells)]
+    recur = [any(other[at] in own for other in others) for at, c in enumerate(cells) if c in own]
+    return 0 if len(recur) > 1 and all(recur) else found
 
 
 def has_content(row: list[str]) -> bool:
@@ -188,8 +211,9 @@ def regularity(grid: Grid) -> float:
 def _top(grid: Grid) -> int:
     """The first row that is as wide and as full as most, and so is no title."""
     rows = {at: row for at, row in enumerate(grid.head) if has_content(row)}
+    rows = rows or {at: row for at, row in enumerate(grid.head) if any(row)}
     if not rows:
-        raise InputError(f"{grid.name} is empty, or begins with nothing but comments.")
+        raise InputError(f"{grid.name} is empty.")
     width = collections.Counter(map(len, rows.values())).most_common(1)[0][0]
     return next(
         (
@@ -201,13 +225,13 @@ def _top(grid: Grid) -> int:
     )
 
 
-def _is_data(rows: list[list[str]]) -> bool:
-    """Whether a cell of the first row comes again in its column, but for its digits."""
-    first, *rest = ([re.sub(r"[-+]?\d+", "0", cell) for cell in row] for row in rows[:20])
-    rest = [row for row in rest if row != first or rows[0] not in rows[1:]]
-    return not re.search(r"[^\W\d]", "".join(first)) or any(
-        cell and cell == other for row in rest for cell, other in zip(first, row, strict=False)
-    )
+def _is_like(first: list[str], rows: list[list[str]]) -> bool:
+    """Whether a cell of `first` comes again in its column, but for its digits, or all recur."""
+    rows = [row for row in rows if row != first]
+    if set(first) <= {cell for row in rows for cell in row}:
+        return True
+    shape, *shapes = ([re.sub(r"[-+]?\d+", "0", cell) for cell in row] for row in [first, *rows])
+    return any(a and a == b for other in shapes for a, b in zip(shape, other, strict=False))
 
 
 def _header_at(grid: Grid, row: int, options: FileOptions) -> Header:

@@ -1,6 +1,5 @@
 """Bounds that may be a confidence interval and not the limits of a score."""
 
-import contextlib
 import re
 from collections.abc import Mapping
 from statistics import NormalDist
@@ -33,11 +32,14 @@ def find_centre(header: Header, names: Mapping[str, str], named: Mapping[str, st
     for place in header.unused(
         names[role] for role in ("id", "label", "lower", "upper") if role in names
     ):
-        inside = []
-        for row in header.grid.head[header.start :]:
-            with contextlib.suppress(ValueError, IndexError):
-                low, value, high = (_roughly(row[at]) for at in (lower, place, upper))
-                inside.append(low <= value <= high)
+        rows = [
+            row for row in header.grid.head[header.start :] if max(lower, place, upper) < len(row)
+        ]
+        inside = [
+            _roughly(row[lower]) <= _roughly(row[place]) <= _roughly(row[upper])
+            for row in rows
+            if row[place] and header.names[place]
+        ]
         is_named = bool(_CENTRE.search(key(header.names[place])))
         if 5 * sum(inside) > 4 * len(inside) and (is_named or "lower" not in named):
             likely.append((not is_named, place))
@@ -46,7 +48,10 @@ def find_centre(header: Header, names: Mapping[str, str], named: Mapping[str, st
 
 def _roughly(cell: str) -> float:
     cell = re.sub(r"[\s%']", "", cell).replace("\u2212", "-")
-    return float(re.sub(r"[.,](?=.*[.,])", "", cell).replace(",", "."))
+    try:
+        return float(re.sub(r"[.,](?=.*[.,])", "", cell).replace(",", "."))
+    except ValueError:
+        return np.nan
 
 
 def check_hard(table: Table, rows: NDArray[np.bool_]) -> None:

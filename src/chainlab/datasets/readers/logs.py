@@ -9,15 +9,38 @@ import numpy as np
 
 from chainlab.datasets.events import Events
 from chainlab.datasets.labels import encode
-from chainlab.datasets.readers import lines
-from chainlab.datasets.readers.header import Header, key
+from chainlab.datasets.readers import items
+from chainlab.datasets.readers.header import Header, key, regularity
 from chainlab.datasets.readers.numbers import numbers
+from chainlab.datasets.readers.options import SPACES
 from chainlab.datasets.readers.sources import LIST
-from chainlab.datasets.readers.table import Table
+from chainlab.datasets.readers.table import TOTAL, Table
 from chainlab.datasets.readers.times import look_like_times, read_times
 from chainlab.errors import InputError
 
 _TIME_COLUMNS = ["time", "timestamp", "datetime", "date"]
+
+
+def evident_trails(header: Header) -> tuple[Header, dict[str, str]] | None:
+    """The header and the columns of a table in which each row is plainly one whole trail."""
+    if header.grid.separator == SPACES or not (header.grid.column or regularity(header.grid) > 0.5):
+        return None
+    place = header.place("items") if header.has("items") else whole_trails(header)
+    if place is None or time_places(header, list(range(len(header.names)))):
+        return None
+    for at in range(len(header.names)):
+        first, *rest = [cell[-1].isdigit() for cell in header.sample(at)] or [True]
+        if not first and len(rest) > 1 and all(rest) and header.grid.rows:
+            return None  # a word above numbers: perhaps a second row of the header
+    ids, name = header.sample(0), header.names[place]
+    if place and len(set(ids)) < len(ids):
+        return None  # perhaps events, with a column such as Shoes > Boots
+    if header.present and header.grid.rows:
+        words = set(re.findall(r"\w+", " ".join(header.sample(place))))
+        if items.ARROW.search(name) or items.BRACKETED.match(name) or name in words:
+            header = header.as_data()
+    columns = {"trail": header.name_of(0)} if place else {}
+    return header, columns | {"items": header.name_of(place)}
 
 
 def time_places(header: Header, places: list[int]) -> list[int]:
@@ -45,14 +68,14 @@ def whole_trails(header: Header) -> int | None:
     for place in range(min(len(header.names), 50)):
         cells = header.sample(place)
         if 2 * sum(
-            bool(LIST in c or lines.ARROW.search(c) or lines.BRACKETED.match(c)) for c in cells
+            bool(LIST in c or items.ARROW.search(c) or items.BRACKETED.match(c)) for c in cells
         ) > len(cells):
             return place
-    if len(header.names) == 2 and header.grid.separator != " ":
+    if len(header.names) == 2 and header.grid.separator != SPACES:
         ids, trails = header.sample(0), [re.split(r"[\s,;|]+", c) for c in header.sample(1)]
-        items = [item for trail in trails for item in trail]
+        every = [item for trail in trails for item in trail]
         coded = all(re.search(r"\d", one) for one in ids) and len(set(ids)) == len(ids)
-        if coded and len(set(items)) < len(items) > 2 * len(ids) and not time_places(header, [1]):
+        if coded and len(set(every)) < len(every) > 2 * len(ids) and not time_places(header, [1]):
             return 1
     return None
 
@@ -62,8 +85,11 @@ def read_whole(
 ) -> tuple[Events, Table]:
     """A trail from each cell of the column `items`, `count` times if that column is named."""
     table = header.read(names, names)
-    events = lines.gather(lines.split_cells(header.grid.name, table.labels("items"), separator), 0)
+    events = items.gather(items.split_cells(header.grid.name, table.labels("items"), separator), 0)
     rows = events.ids
+    last = table.cells["items"][-1].as_py()
+    if TOTAL.fullmatch(last) and np.count_nonzero(events.codes == events.codes[-1]) == 1:
+        table.refuse(-1, "this looks like a total row. Remove it.")
     ids = table.series("trail").to_numpy()[rows] if "trail" in table else None
     events = dataclasses.replace(events, ids=ids)
     if "items" in table.integers:
@@ -89,7 +115,9 @@ def read_log(
     """
     if file_order and "time" in named:
         raise InputError(f"{header.grid.name}: set `file_order` or name a time column, not both.")
-    columns = {role: names[role] for role in ("trail", "item", "date") if role in names}
+    columns: dict[str, str] = {
+        role: names[role] for role in ("trail", "item", "date") if role in names
+    }
     free = (name for name in _TIME_COLUMNS if name not in map(key, named.values()))
     time = named.get("time") or next(filter(header.has, free), None)
     if file_order or time is None or key(time) == key(columns.get("date", "")):
@@ -126,7 +154,7 @@ def read_log(
                 f"{header.advise(time=at)} for the first. For the second, set {cure}."
             )
     ids, labels = (
-        list(map(int, found)) if role in table.integers else found
+        [*map(int, found)] if role in table.integers else found
         for role, found in (("trail", ids), ("item", labels))
     )
     own_ids = np.array(ids, object)[trail[order[events.starts]]]

@@ -63,12 +63,15 @@ def check_amounts(table: Table, columns: Numbers, filled: bool = True) -> None:
 
 
 def check_no_total(table: Table, role: str, columns: Numbers) -> None:
-    """Refuse a spreadsheet's row of totals, which would pass for the largest entry of all."""
+    """Refuse a spreadsheet's row of totals or averages, which would pass for one more entry."""
     for index in (len(table.rows) - 1, 0):
         if len(table.rows) > 1 and TOTAL.fullmatch(table.cells[role][index].as_py()):
             for values in columns.values():
-                if values[index] and np.isclose(2 * values[index], np.nansum(values), 1e-3, 0):
-                    table.refuse(index, "this row is the total of the others. Remove it.")
+                others = (np.nansum(values) - values[index]) / np.array([1, len(values) - 1])
+                if values[index] and np.isclose(values[index], others, 2e-3, 0).any():
+                    table.refuse(
+                        index, "this row is the total of the others, or their mean. Remove it."
+                    )
 
 
 def _floats(cells: pa.ChunkedArray) -> NDArray[np.float64]:

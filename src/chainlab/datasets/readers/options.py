@@ -46,6 +46,12 @@ Separator = Annotated[str, AfterValidator(separator_named)]
 Encoding = Annotated[str, AfterValidator(known_encoding)]
 
 
+def _check_gap(gap: float | str) -> float | str:
+    from chainlab.datasets.readers.times import check_gap
+
+    return check_gap(gap)
+
+
 class FileOptions(TypedDict, total=False):
     """How a file is written."""
 
@@ -55,6 +61,25 @@ class FileOptions(TypedDict, total=False):
     no_header: bool | None
     skip_rows: Annotated[int, Field(ge=0)] | None
     sheet: str | None
+
+
+EventRole = Literal["trail", "item", "time", "date", "items", "count"]
+
+
+class EventOptions(FileOptions, total=False):
+    """How a file of trails is laid out, and how its events become trails."""
+
+    layout: Literal["lines", "table"] | None
+    columns: dict[EventRole, str] | None
+    time_format: str | None
+    file_order: bool | None
+    item_separator: Separator | None
+    leading_id: bool | None
+    trailing_count: bool | None
+    comment: str | None
+    ignore: str | list[str] | None
+    gap: Annotated[float | str, AfterValidator(_check_gap)] | None
+    drop_repeats: bool | None
 
 
 def check_settings(given: Mapping[str, object], valid: Collection[str]) -> None:

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from chainlab import checks
+from chainlab.datasets.events import Mask
 from chainlab.datasets.readers import intervals
 from chainlab.datasets.readers.draws import read_draws
 from chainlab.datasets.readers.header import Header, column_names, find_header, key
 from chainlab.datasets.readers.numbers import Numbers, check_amounts, check_no_total, numbers
 from chainlab.datasets.readers.options import FileOptions, Source, check_settings
-from chainlab.datasets.readers.table import Mask, Table
+from chainlab.datasets.readers.table import Table
 from chainlab.errors import InputError
 
 Role = Literal[
@@ -35,7 +36,7 @@ _PAIRS: list[Form] = [
 ]
 _STAR_PATTERNS = ["stars*", "star*", "*stars", "ratings*", "rating*"]
 _USUAL_STARS = [pattern.replace("*", n) for pattern in _STAR_PATTERNS for n in "12345"]
-_NO_SCORE = "which is not a number. Fill it, or set `skip_missing` to leave such rows out."
+_NO_SCORE = "which is not a number. Fill it, or set `skip_missing`, which leaves such rows out."
 _MISSING = r"(?i)^(|na|n/a|#n/a|nan|null|none|\.|-+|\?|\x{2013}|\x{2014})$"
 
 
@@ -178,7 +179,9 @@ def _star_columns(header: Header, stars: str) -> dict[str, tuple[str, float]]:
             matches = ((name, re.fullmatch(regex, key(name))) for name in header.names)
             if found := [(name, float(match[1])) for name, match in matches if match]:
                 break
-    ratings = {f"{rating:g} stars": (name, rating) for name, rating in found}
+    ratings = {
+        f"{rating:g} stars": (name, rating) for name, rating in sorted(found, key=lambda f: f[1])
+    }
     if len(ratings) == len(found) > 1:
         return ratings
     if stars:

@@ -47,17 +47,18 @@ class Grid:
     skipped: int = 0
     separator: str | None = None
     lines: Sequence[str] = ()
+    sheet: str | None = None
 
 
 def grids(source: Source, options: FileOptions) -> list[Grid]:
-    """The ways to see `source` as cells: one for each separator that text may have."""
+    """The ways to see `source` as cells: one for each sheet, or each separator that it has."""
     decimal = options.get("decimal") or "."
     if not isinstance(source, str | os.PathLike):
         return [_frame(source, decimal)]
     path = Path(source)
     skipped = checks.whole("skip_rows", options.get("skip_rows") or 0, 0, 10**9)
     if path.is_file() and _is_workbook(path):
-        return [_sheet(path, options.get("sheet"), skipped, decimal)]
+        return _sheets(path, options.get("sheet"), skipped, decimal)
     if next(text.blocks(path, None, size=8), b"").startswith(b"PAR1\x15"):
         return [_parquet(path, decimal)]
     if options.get("sheet"):
@@ -69,7 +70,7 @@ def grids(source: Source, options: FileOptions) -> list[Grid]:
     if _MARKUP.match(top):
         raise InputError(f"{path} is XML or HTML, which is not read. Export its table as CSV.")
     given = separator_named(options.get("separator"))
-    if _JSON.match(top) and not given:
+    if _JSON.match(re.sub(r"^((#|//).*\s+)+", "", top)) and not given:
         return [_json(path, encoding, skipped)]
     marks = [given] if given and given in top else [m for m in SEPARATORS if m in top] + [SPACES]
     return [text_grid(path, lines, mark, options) for mark in marks]
@@ -131,7 +132,7 @@ def _of_rows(name: str, form: str, blocks: list[pa.ListArray], skipped: int) -> 
 def _frame(frame: Any, decimal: str) -> Grid:
     if isinstance(frame, pd.DataFrame):
         levels = [frame.index.get_level_values(n) for n in range(frame.index.nlevels)]
-        series = [values for _, values in frame.items()]
+        series: list[pd.Series[Any] | pd.Index[Any]] = [values for _, values in frame.items()]
         series += [level for level in levels if level.name not in frame.columns]
 
         def column(place: int, rows: int | None = None) -> pa.ChunkedArray:
@@ -186,7 +187,7 @@ def _is_workbook(path: Path) -> bool:
         return bool({"[Content_Types].xml", "mimetype"} & set(archive.namelist()))
 
 
-def _sheet(path: Path, sheet: str | None, skipped: int, decimal: str) -> Grid:
+def _sheets(path: Path, sheet: str | None, skipped: int, decimal: str) -> list[Grid]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -198,25 +199,27 @@ def _sheet(path: Path, sheet: str | None, skipped: int, decimal: str) -> Grid:
         filled = [one for one in sheets if one.height]
     except CalamineError as error:
         raise InputError(f"{path} is a damaged workbook: {error}. Save it as CSV.") from None
-    if len(filled) != 1:
-        names = " or ".join(f'"{one.name}"' for one in filled)
-        raise InputError(
-            f"{path} " + (f"has sheets. Set `sheet` to {names}." if names else "is empty.")
-        )
+    if not filled:
+        raise InputError(f"{path} is empty.")
 
     def cell(value: object) -> str:
         if isinstance(value, float):
             return repr(value).removesuffix(".0").replace(".", decimal)
         return str(value)
 
-    rows = filled[0].to_python(skip_empty_area=False)[skipped:]
-    cells = pa.array((list(map(cell, row)) for row in rows), text.CELLS)
-    return _of_rows(str(path), f'the sheet "{filled[0].name}"', [cells], skipped)
+    found = []
+    for one in filled:
+        rows = one.to_python(skip_empty_area=False)[skipped:]
+        cells = pa.array((list(map(cell, row)) for row in rows), text.CELLS)
+        grid = _of_rows(str(path), f'the sheet "{one.name}"', [cells], skipped)
+        found.append(dataclasses.replace(grid, sheet=one.name))
+    return found
 
 
 def _json(path: Path, encoding: str, skipped: int) -> Grid:
     """JSON Lines, or one JSON array: of objects, which are a table's rows, or of lists."""
-    lists, tables = [], []
+    lists: list[pa.ListArray] = []
+    tables: list[pa.Table] = []
     for values in _json_values(path, encoding, skipped):
         kinds = set(map(type, values))
         if kinds == {dict} and not lists:
@@ -261,7 +264,7 @@ def _json_values(path: Path, encoding: str, skipped: int) -> Iterator[list[Any]]
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {before + error.lineno}: this is not valid JSON ({error.msg}). Correct "
-            "it, or set `separator` if the file is not JSON."
+            "it, or name its `separator` if the file is not JSON."
         ) from None
 
 

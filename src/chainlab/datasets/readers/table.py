@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from chainlab.datasets.description import quote
+from chainlab.datasets.events import Mask
 from chainlab.datasets.labels import tidy
 from chainlab.datasets.readers.sources import Grid, as_text
 from chainlab.errors import InputError
 
-Mask = NDArray[np.bool_]
-
-TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|all)\W*", re.IGNORECASE)
+TOTAL = re.compile(
+    r"(grand |sub)?(totals?|sum|summe|gesamt|all|overall|average|mean)\W*", re.IGNORECASE
+)
 
 
 @dataclasses.dataclass(frozen=True)

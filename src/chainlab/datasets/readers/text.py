@@ -32,7 +32,9 @@ def blocks(path: Path, encoding: str | None, size: int | None = None) -> Iterato
         raise InputError(f"{path} {cause}.")
     try:
         with _open(path) as raw:
-            file = raw if encoding is None else io.TextIOWrapper(raw, known_encoding(encoding))
+            file: IO[Any] = (
+                raw if encoding is None else io.TextIOWrapper(raw, known_encoding(encoding))
+            )
             while block := file.read(size or BLOCK_SIZE):
                 yield block + file.readline()
     except (InputError, MemoryError):

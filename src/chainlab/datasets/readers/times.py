@@ -6,7 +6,7 @@ import datetime
 import itertools
 import re
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,8 @@ from chainlab.datasets.readers.numbers import numbers
 from chainlab.datasets.readers.table import Table
 from chainlab.errors import InputError
 
-Times = NDArray[np.datetime64] | NDArray[np.int64] | NDArray[np.float64]
+Times = NDArray[Any]
+"""Integers, floats or datetimes."""
 
 UNITS = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3, "excel": 864e8}
 """The microseconds in each unit of times that are numbers."""
@@ -132,7 +133,7 @@ def _times_like(value: object) -> Times:
     return np.empty(0, "datetime64[us]" if _number(value) is None else float)
 
 
-def _check_gap(gap: float | str) -> float | str:
+def check_gap(gap: float | str) -> float | str:
     pause(gap, _times_like(gap))
     return gap
 
@@ -142,7 +143,6 @@ def _check_moment(when: datetime.date | float | str) -> datetime.date | float | 
     return when
 
 
-Gap = Annotated[float | str, AfterValidator(_check_gap)]
 Moment = Annotated[float | datetime.datetime | datetime.date | str, AfterValidator(_check_moment)]
 
 
@@ -153,7 +153,7 @@ def _number(value: object) -> float | None:
         return None
 
 
-def _numbers(table: Table) -> Times:
+def _numbers(table: Table) -> NDArray[np.int64] | NDArray[np.float64]:
     with contextlib.suppress(pa.ArrowInvalid):  # A float cannot tell nanoseconds apart.
         return table.cells["time"].cast(pa.int64()).to_numpy()
     return numbers(table, ["time"])["time"]

@@ -33,7 +33,7 @@ def read_entree(path: Path, *, unknown_end: bool = True) -> Graph:
     for file in Path(path).rglob("chicago.txt"):
         listed = (fields for _, fields in records(file, "\t", "latin-1") if len(fields) > 1)
         names |= {number.lstrip("0") or "0": name for number, name, *_ in listed}
-    labels = [names.get(node, node) for node in coded.labels]
+    labels = [names.get(str(node), node) for node in coded.labels]
     return dataclasses.replace(graph, nodes=graph.nodes.assign(label=labels))
 
 

@@ -1,0 +1,84 @@
+"""Splitting a line, or a cell that holds a whole trail, into its items."""
+
+import collections
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chainlab.datasets.events import Events
+from chainlab.datasets.labels import encode, tidy
+from chainlab.datasets.readers import text
+from chainlab.datasets.readers.header import COMMENT
+from chainlab.datasets.readers.options import SPACES
+from chainlab.datasets.readers.sources import LIST, SEPARATORS
+from chainlab.errors import InputError
+
+ARROW = re.compile(r"(?<= )[-=]*>+(?= )|(?<=\w)[-=]*>+(?=\w)|[\u2192\u21d2\u00bb\u203a\u2794]")
+BRACKETED = re.compile(r"[\[(].*[\])]$")
+
+
+def find_separator(name: str, sample: Sequence[str], setting: str) -> str:
+    """What separates the items: an arrow or the mark that most lines have, or else spaces.
+
+    A file named .csv or .tsv needs the mark in only one line, and may have spaces in its items.
+    """
+    lines = [line.strip() for line in sample if line.strip() and not COMMENT.match(line)]
+    delimited = {".csv", ".tsv"} & {suffix.lower() for suffix in Path(name).suffixes}
+    arrows = collections.Counter(found[0] for found in map(ARROW.search, lines) if found)
+    arrow = max(arrows, key=arrows.__getitem__, default="")
+    others = [line for line in lines if len(re.split(r"[\s,;|]", line)) > 1 and arrow not in line]
+    if arrow and arrows[arrow] > len(others):
+        return arrow
+    having = {mark: sum(mark in line for line in lines) for mark in SEPARATORS}
+    marks = [mark for mark in SEPARATORS if 2 * having[mark] > len(lines)]
+    if delimited and not marks:
+        marks = [mark for mark in SEPARATORS if having[mark]]
+    if not marks:
+        # A CSV file of one column starts with a single word, or repeats its cells.
+        is_column = " " not in "".join(lines[:1]) or 4 * len(set(lines)) <= 3 * len(lines)
+        return "," if delimited and is_column else SPACES
+    if "\t" in marks:
+        return "\t"
+    items = (item for line in lines for item in line.split(marks[0]))
+    if len(marks) == 1 and (delimited or all(len(item.split()) < 2 for item in items)):
+        return marks[0]
+    first, second, *_ = [*(f'"{mark}"' for mark in marks), "space"]
+    raise InputError(
+        f"{name}: the items of a trail may be separated by {first} or by {second}. "
+        f"Set `{setting}` to {first} or {second}."
+    )
+
+
+def split_cells(name: str, cells: pa.ChunkedArray, separator: str | None) -> list[pa.ListArray]:
+    """The items of cells that each hold a trail: a list, a printed list or separated text."""
+    if all(map(BRACKETED.match, cells[: text.HEAD_ROWS].to_pylist())):
+        cells = pc.replace_substring_regex(cells, r"""^[\[(]\s*['"]?|['"]?,?\s*[\])]$""", "")
+        cells = pc.replace_substring_regex(cells, r"""['"],?\s*['"]""", LIST)
+    if pc.any(pc.match_substring(cells, LIST)).as_py():
+        separator = LIST
+    sample = cells[: text.HEAD_ROWS].to_pylist()
+    separator = separator or find_separator(f"{name} ", sample, "item_separator")
+    return [text.split(chunk, separator) for chunk in cells.chunks]
+
+
+def gather(blocks: Iterable[pa.ListArray], first_row: int, comment: str | None = None) -> Events:
+    """A trail for each row that has an item, with the row's number as its id."""
+    items, starts, rows = [], [np.empty(0, bool)], [np.empty(0, np.int64)]
+    for block in blocks:
+        cells = tidy(block.values)
+        filled = pc.not_equal(cells, "")
+        row = pc.list_parent_indices(block).filter(filled).to_numpy()
+        starts.append(np.diff(row, prepend=-1) > 0)
+        rows.append(first_row + row[starts[-1]])
+        items.append(cells.filter(filled))
+        first_row += len(block)
+    codes, labels = encode(pa.chunked_array(items, pa.string()))
+    events = Events(codes, list(labels), np.concatenate(starts), None, np.concatenate(rows))
+    if comment:
+        opens = np.array([str(label).startswith(comment) for label in labels])[codes[events.starts]]
+        events = events.only(~np.repeat(opens, np.diff(events.offsets)))
+    return events

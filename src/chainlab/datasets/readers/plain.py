@@ -1,0 +1,137 @@
+"""Signs that lines hold more than plain items: comments, marks, a header, ids or counts."""
+
+import dataclasses
+import re
+from typing import NoReturn
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from chainlab.datasets.description import quote
+from chainlab.datasets.events import Events
+from chainlab.datasets.readers import text
+from chainlab.datasets.readers.header import COMMENT
+from chainlab.errors import InputError
+
+_AS_THEY_ARE = "If the lines hold only items, set `layout` to lines."
+
+
+@dataclasses.dataclass(frozen=True)
+class Lines:
+    """Trails as `items.gather` gives them, to be searched for anything but plain items."""
+
+    name: str
+    events: Events
+
+    def refuse(self, trail: int | np.integer, cause: str) -> NoReturn:
+        assert self.events.ids is not None
+        raise InputError(f"{self.name}, line {self.events.ids[trail]}: {cause} {_AS_THEY_ARE}")
+
+    def matching(self, pattern: str) -> NDArray[np.bool_]:
+        """Which labels match."""
+        labels = pa.array(self.events.labels, pa.string())
+        return pc.match_substring_regex(labels, pattern).to_numpy(zero_copy_only=False)
+
+    def apart(self, chosen: NDArray[np.integer]) -> bool:
+        """Whether the items of the events `chosen` occur nowhere else."""
+        codes = self.events.codes
+        counts = np.bincount(codes)
+        return bool(counts[np.unique(codes[chosen])].sum() == len(chosen))
+
+    def check_comments(self) -> None:
+        events = self.events
+        firsts = events.codes[events.starts]
+        found = self.matching(f"^{COMMENT.pattern}")[firsts]
+        marked = self.matching(r"^[#%]")  # but #tags that also come later in a line are items
+        if marked[firsts[0]] and not marked[events.codes[~events.starts]].any():
+            found |= marked[firsts]
+        if not found.any():
+            return
+        assert events.ids is not None
+        mark = str(events.labels[firsts[found.argmax()]])[0].replace("/", "//")
+        last = np.flatnonzero(found)[-1]
+        cure = f'Set `comment` to "{mark}" to skip such lines.'
+        above = np.arange(events.offsets[last + 1])
+        is_preamble = events.ids[last] <= text.HEAD_ROWS and len(above) < len(events.codes)
+        if found[0] and not found[:last].all() and is_preamble and self.apart(above):
+            cure = (
+                f"Set `skip_rows` to {events.ids[last]} if the trails follow the last comment. "
+                f'If there are trails between the comments, set `comment` to "{mark}".'
+            )
+        self.refuse(found.argmax(), f"this looks like a comment. {cure}")
+
+    def check_items(self) -> None:
+        """Refuse punctuation, and a mark that stands between all the items."""
+        events = self.events
+        offsets, codes = events.offsets, events.codes
+        wrong = self.matching(r"^[\p{P}\p{Sm}]+$") & ~self.matching("^/$")  # / is a home page
+        sample = np.split(codes[: offsets[: text.HEAD_ROWS + 1][-1]], offsets[1 : text.HEAD_ROWS])
+        seconds = np.concatenate([trail[1::2] for trail in sample])
+        is_filler = len(seconds) > max(3, len(sample)) and (seconds == seconds[0]).all()
+        if is_filler and not re.search(r"[^\W\d]", str(events.labels[seconds[0]])):
+            wrong[seconds[0]] = True
+            lasts = codes[offsets[1:] - 1]
+            wrong[lasts[0]] |= (lasts == lasts[0]).all() and self.apart(offsets[1:] - 1)
+        if wrong.any():
+            marks = [str(events.labels[code]) for code in np.flatnonzero(wrong)[:8]]
+            self.refuse(
+                np.searchsorted(offsets, wrong[codes].argmax(), "right") - 1,
+                f'{quote(marks[0])} looks like a mark and not an item. Set `ignore` to "'
+                f'{" ".join(marks)}" to leave such marks out, or name the `separator`.',
+            )
+
+    def is_table(self) -> bool:
+        """Whether equally long lines have a column unlike the others, or a header."""
+        codes, lengths = self.events.codes, np.diff(self.events.offsets)
+        count, width = len(lengths), int(lengths[0])
+        if (lengths != width).any() or not 1 < width <= 20 or count < 3:
+            return False
+        distinct = [len(np.unique(codes[place::width])) for place in range(width)]
+        runs = 1 + np.count_nonzero(np.diff(codes[::width]))
+        if self.has_header() or (1 < runs == distinct[0] <= count / 2):
+            return True
+        if count >= 50 and width <= 4 and self.matching(r"^[\d.]+$").all():
+            return True
+        return any(
+            1 < distinct[place] <= count / 2 and self.apart(np.arange(place, len(codes), width))
+            for place in range(width)
+        )
+
+    def has_header(self) -> bool:
+        """Whether the longest line is the first, with words that never recur although others do."""
+        codes, lengths = self.events.codes, np.diff(self.events.offsets)
+        first = np.arange(lengths[0])
+        return bool(
+            len(lengths) > 2
+            and lengths[0] == lengths.max()
+            and all(str(self.events.labels[code])[0].isalpha() for code in codes[first])
+            and len(first) == len(set(codes[first]))
+            and len(self.events.labels) < len(codes)
+            and self.apart(first)
+        )
+
+    def has_ids(self, skipped: int = 0) -> bool:
+        """Whether the first items count upwards, or are codes that occur nowhere else."""
+        events = self.events
+        firsts = events.offsets[skipped:-1]
+        if len(firsts) < 3 or np.diff(events.offsets).max() < 3:
+            return False
+        sample = [str(events.labels[code]) for code in events.codes[firsts[: text.HEAD_ROWS]]]
+        if len(sample) > 5 and all(map(str.isdecimal, sample)):
+            steps = np.diff(list(map(float, sample)))
+            if (steps > 0).all() or (len(sample) > 20 and (steps >= 0).all() and steps.any()):
+                return True
+        distinct = len(set(sample))
+        coded = distinct > 1 and all(re.search(r"\d", label) for label in sample)
+        recur = len(events.labels) < len(events.codes)
+        return (coded or distinct == len(sample) > 9) and recur and self.apart(firsts)
+
+    def has_counts(self) -> bool:
+        """Whether each line ends in a whole number, which no other item is."""
+        lasts = self.events.offsets[1:] - 1
+        if not str(self.events.labels[self.events.codes[lasts[0]]]).isdecimal():
+            return False
+        whole = self.matching(r"^\d+$")[self.events.codes]
+        return bool(len(lasts) > 1 and whole[lasts].all() and whole.sum() == len(lasts))

@@ -1,0 +1,158 @@
+"""A file in doubt gives an error whose advice, followed to the letter, reads it rightly."""
+
+from pathlib import Path
+
+import pytest
+from advice import follow
+
+from chainlab.datasets import description_of, read_trails
+from chainlab.errors import InputError
+
+WALKS = [["gate", "pond", "hill"], ["gate", "cave"], ["pond", "hill", "farm", "gate"]]
+EVENTS = [(n, item) for n, walk in enumerate(WALKS, 1) for item in walk]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def lines(separator, form="{1}"):
+    return "".join(form.format(n, separator.join(walk)) + "\n" for n, walk in enumerate(WALKS, 1))
+
+
+def log(header, form, backwards=False):
+    rows = [form.format(n, item, step) + "\n" for step, (n, item) in enumerate(EVENTS, 1)]
+    return header + "".join(rows[::-1] if backwards else rows)
+
+
+TRAILS = {
+    "arrows": (lines(" => "), ""),
+    "tight arrows": (lines(">"), ""),
+    "typeset arrows": (lines(" → "), ""),
+    "printed lists": (lines("', '", "['{1}']"), ""),
+    "JSON lists": (lines('","', '["{1}"]'), ""),
+    "JSON objects of lists": (lines('","', '{{"user": {0}, "pages": ["{1}"]}}'), ""),
+    "JSON events": (log("", '{{"trail": {}, "item": "{}", "more": {{"a": 1}}}}'), ""),
+    "a column of trails": ("walk,n\n" + lines(" > ", "{1},7"), ""),
+    "a column of printed lists": ("id,walk\n" + lines("', '", "{0},\"['{1}']\""), ""),
+    "ids and trails": (lines(" ", "s{0}\t{1}"), ""),
+    "names and trails": (lines(" > ", "{1:.1}{0:c}\t{1}").translate({1: "a", 2: "b", 3: "c"}), ""),
+    "dashes": (lines(" - "), "--ignore"),
+    "a number between items": (lines(" 0 ", "{1} 0 99"), "--ignore"),
+    "ids": (lines(" ", "u{0} {1}"), "--leading-id"),
+    "ids with colons": (lines(" ", "{0}: {1}"), "--leading-id"),
+    "ids and a header": ("who,a,b,c,d\n" + lines(",", "u{0},{1}"), "--skip-rows"),
+    "counts": (lines(",", "{1},1"), "--trailing-count"),
+    "comments": (lines(" ", "// walk {0}\n{1}"), "line 1"),
+    "a tight comment": ("#walks of May\n" + lines(" "), "line 1"),
+    "pairs": (log("", "{} {}"), "no header"),
+    "long separator": (log("", "{}::{}::170000000{}", backwards=True), "time=3"),
+    "other names": (log("seen,who,page\n", "2024-05-0{2},{0},{1}", backwards=True), "time=seen"),
+    "unused dates": (log("trail,item,x\n", "{},{},2024-05-0{}", backwards=True), "time=x"),
+    "unused steps": (log("trail,item,step\n", "{},{},{}", backwards=True), "time=step"),
+    "unused times in order": (log("trail,item,x\n", "{},{},2024-05-0{}"), ""),
+    "finer times": (log("trail,item,date,ts\n", "{0},{1},2024-05-0{0},{2}", True), "time=ts"),
+    "day or month": (log("trail,item,time\n", "{},{},0{}/01/24"), "--time-format"),
+    "UTF-16": (lines(" ").encode("utf-16"), "--encoding"),
+}
+
+
+@pytest.mark.parametrize("case", TRAILS)
+def test_trails(write, case):
+    content, asked = TRAILS[case]
+    trails, errors = follow(f"fit {write(content, 'walks.txt')}")
+    assert trails.sequences() == WALKS
+    assert asked in errors[0] if asked else not errors
+    assert description_of(trails)["first trail"] == '"gate", "pond", "hill"'
+
+
+def test_the_order_of_the_file_may_be_meant(write):
+    path = write("trail,item,born\nt,a,1990-01-01\nt,b,1980-01-01\n")
+    with pytest.raises(InputError, match=r"time=born.*`file_order`"):
+        read_trails(path)
+    assert read_trails(path, file_order=True).sequences() == [["a", "b"]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "/ /shop /cart\n/shop /\n",
+        "#a #b\nx #a #c\n",
+        "<s> a b </s>\n<s> b </s>\n",
+        "[x] a\nb c d\n",
+    ],
+)
+def test_odd_items_are_still_items(write, content):
+    expected = [line.split() for line in content.splitlines()]
+    assert read_trails(write(content, "t.txt")).sequences() == expected
+
+
+def test_lines_can_be_taken_as_they_are(write):
+    assert read_trails(write("# a - b\n"), layout="lines").sequences() == [["#", "a", "-", "b"]]
+
+
+def test_days_of_a_spreadsheet(write):
+    path = write("trail,item,time\nt,a,45000.5\nt,b,45000.51\nt,c,45000.6\n")
+    assert follow(f"fit {path} --gap 1h")[0].sequences() == [["a", "b"], ["c"]]
+
+
+@pytest.mark.parametrize(
+    ("edges", "options"),
+    [
+        ("a b\nb c\nc a\nb a\n", ""),
+        ("a b\nb c\nc a\nb a\n", "--columns source=a,target=b"),
+        ("% links\na;b\nb;c\nc;a\nb;a\n", "--columns source=1,target=2"),
+        ("from,to\na,b\nb,c\nc,a\nb,a\n", "--columns source=1,target=2"),
+        ("# a graph\n# source target\na b\nb c\nc a\nb a\n", ""),
+        ("source,target,type\na,b,Undirected\nb,c,Directed\nc,a,Directed\n", ""),
+    ],
+)
+def test_no_edge_is_lost_or_made_up(write, edges, options):
+    Path("v.csv").write_bytes("node,visits,é\na,1,\nb,2,\nc,3,\n".encode("cp1252"))
+    graph, errors = follow(f"invert {write(edges)} v.csv {options}")
+    assert sorted(graph.edges.source + graph.edges.target) == ["ab", "ba", "bc", "ca"]
+    assert graph.nodes.visits.tolist() == [1, 2, 3]
+    assert "--visits-encoding" in errors[-1]
+
+
+@pytest.mark.parametrize(
+    ("content", "asked"),
+    [
+        ("id,estimate,se\na,0.5,0.25\n", ""),
+        (",mean,sd\na,50%,25 %\n", ""),
+        ("id,mean,sd,n\na,0.5,1,16\n", "n=n"),
+        ("id,mean,sd,se\na,0.5,1,0.25\n", "se=se"),
+        ("id,mean,sd\nb,NA,NA\na,0.5,0.25\nc,1,\n", "--skip-missing"),
+        ("id,mean,lower,upper\na,0.5,0.010009,0.989991\n", "--level"),
+    ],
+)
+def test_scores(write, content, asked):
+    scores, errors = follow(f"topk {write(content)}")
+    assert scores.to_dict("records") == [{"id": "a", "mean": 0.5, "sd": pytest.approx(0.25)}]
+    assert asked in errors[0] if asked else not errors
+
+
+@pytest.mark.parametrize(
+    ("command", "content", "message"),
+    [
+        ("fit", "<html>\n<body>a b</body>\n", "XML or HTML"),
+        ("fit", "sky\nblue sky\ngrey sky\n", "no trail of two"),
+        ("fit", '["a", "b"]\n["a", "b"\n', "line 2: this is not valid JSON"),
+        ("fit", "path,n\na > b,1\nb > a,2\nTotal,3\n", "row 4.*total row"),
+        ("fit --trailing-count", "a b 999999999999\n", "most is 100,000,000"),
+        ("topk", "id,lower,upper\na,5%,0.9\n", "other numbers are in percent"),
+        ("topk", "id,successes,trials\na,5,4\n", "more than trials"),
+        ("topk", "id,mean,sd\na,1,1\nb,3,1\nAverage,2,1\n", "row 4.*their mean"),
+        ("topk", "id,mean,sd\na,1,1\nday,mean,sd\n", "row 3: a second table"),
+        ("invert", "winner,loser\na,a\n", "row 2.*as is the winner"),
+    ],
+)
+def test_what_no_setting_cures_is_named(write, command, content, message):
+    with pytest.raises(InputError, match=message):
+        follow(f"{command} {write(content)}")
+
+
+def test_rows_above_a_header_are_not_dropped_in_silence(write):
+    _, errors = follow(f"topk {write('a,1,2' + chr(10) + 'id,lower,upper' + chr(10) + 'z,3,4')}")
+    assert "the row above it looks like data" in errors[0]
