@@ -266,6 +266,23 @@ def test_a_submission_whose_answer_is_lost_is_not_repeated(cluster):
     assert cluster.watch(job) == "success"
 
 
+def test_a_submission_that_a_waking_scheduler_handles_late_is_not_repeated(cluster, monkeypatch):
+    def answer(words, script):
+        if words[0] == cluster.manual.submit:
+            backlog.append((words, script))
+            cluster.sleep(60)
+            return 1, "", "Socket timed out"
+        listing = usual(words, script)
+        while backlog:
+            usual(*backlog.pop())
+        return listing
+
+    usual, backlog = cluster.answer, []
+    monkeypatch.setattr(cluster, "answer", answer)
+    assert cluster.submit().startswith("41")
+    assert len(cluster.called(cluster.manual.submit)) == 1
+
+
 def test_a_refusal_is_passed_on_and_so_is_a_scheduler_that_never_answered(cluster):
     cluster.refusal = "no such queue"
     with pytest.raises(SystemExit, match="no such queue"):

@@ -13,6 +13,8 @@ from chainlab.workflow.schedulers.runs import Job, Run, tell
 
 LOGS = Path("results", "logs", "cluster")
 SECONDS_BETWEEN_TRIES = 10
+PROMPT_SECONDS = 5
+"""A scheduler that refuses a job and lists the queue within this time has no backlog."""
 
 # It ends with 0 or 1, as Grid Engine takes some other statuses for an order to requeue.
 _WRAPPER = """\
@@ -72,9 +74,10 @@ def submit(run: Run, script: Path, rule: str, request: list[str]) -> str:
         log = LOGS.absolute() / f"{name}.log"
         words = [*_fill(scheduler.submit, {"name": name, "log": log}), *request]
         run.write(f"{name}.ticket", "")
+        sent = time.time()
         answer = call(*words, script=_wrapper(script, run.folder / name))
         found = None if answer.returncode else re.search(scheduler.job_id, answer.stdout)
-        job, outage = (found[1], False) if found else _search(run, name)
+        job, outage = (found[1], False) if found else _search(run, name, sent)
         if job:
             run.save(Job(job, name, rule, shlex.join(request), str(log), time.time()))
             run.write("reached", "yes")
@@ -90,9 +93,9 @@ def _wrapper(script: Path, stem: Path) -> str:
     return _WRAPPER.format(script=shlex.quote(str(script)), stem=shlex.quote(str(stem)))
 
 
-def _search(run: Run, name: str) -> tuple[str | None, bool]:
+def _search(run: Run, name: str, sent: float) -> tuple[str | None, bool]:
     """The id of a job that was queued though its submission failed, and if there was an outage."""
-    outage = False
+    outage = looked = False
     while True:
         try:
             entries = run.scheduler.look_up()
@@ -101,7 +104,11 @@ def _search(run: Run, name: str) -> tuple[str | None, bool]:
                 return None, False
             if not outage:
                 tell(f"A job will be submitted once the scheduler answers again: {error}")
-            outage = True
-            time.sleep(SECONDS_BETWEEN_TRIES)
+            outage, looked = True, False
         else:
-            return next((job for job in entries if entries[job].name == name), None), outage
+            job = next((job for job in entries if entries[job].name == name), None)
+            # A scheduler that was slow or away may answer us before it reaches the submission.
+            if job or looked or time.time() - sent < PROMPT_SECONDS:
+                return job, outage
+            looked = True
+        time.sleep(SECONDS_BETWEEN_TRIES)
