@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 # a beats b with probability 7/8, and both always beat c.
@@ -53,8 +54,48 @@ def test_the_default_k_fits_a_short_table(topk):
 
 
 def test_repeated_labels_can_be_drawn(topk):
-    topk("-k", 2, "--plot", "ranks.svg")
-    assert "Inn (a)" in Path("ranks.svg").read_text()
+    topk("-k", 2, "--plot", "ranks.svg", "--heat-map", "chances.svg")
+    assert all("Inn (a)" in Path(name).read_text() for name in ("ranks.svg", "chances.svg"))
+
+
+def test_rank_intervals_come_first_and_can_be_written(topk):
+    shown = topk("-k", 1, "--ranks", "ranks.csv").out
+    assert shown.index("Rank intervals (95%") < shown.index("1 of 3") < shown.index("Most probable")
+    table = pd.read_csv("ranks.csv", dtype={"id": str})
+    assert table[["id", "label", "median", "best", "worst", "ruled_out"]].to_numpy().tolist() == [
+        ["a", "Inn", 1, 1, 2, False],
+        ["b", "Inn", 2, 1, 2, False],
+        ["007", "Hut", 3, 3, 3, True],
+    ]
+    narrow = topk("-k", 1, "--rank-level", 0.5, "--json").json["ranks"]
+    assert [row["ruled_out"] for row in narrow] == [False, True, True]
+    assert "is an input" in topk("--ranks", "s.csv", status=1).err
+
+
+def test_any_k_gets_its_chances(chainlab):
+    pd.DataFrame({"id": range(223), "mean": 0, "sd": 1}).to_csv("s.csv", index=False)
+    result = chainlab("topk", "s.csv", "-k", 210, "--json").json
+    assert list(chances(result).values()) == pytest.approx([210 / 223] * 223)
+    assert "only for k up to 200" in chainlab("topk", "s.csv", "-k", 210).out
+    assert "together they can expect 2.0 of" in chainlab("topk", "s.csv", "-k", 2).out
+
+
+def test_the_intervals_of_very_many_objects_wait_to_be_asked_for(topk, monkeypatch):
+    monkeypatch.setattr("chainlab.cli.scores._MOST_UNASKED", 2)
+    assert "Add --ranks FILE" in topk().out
+    assert "ranks" not in topk("--json").json
+    assert "Rank intervals" in topk("--ranks", "ranks.csv").out
+
+
+def test_draws_are_counted_and_a_narrow_lead_is_not_proved(chainlab):
+    Path("d.csv").write_text("a,b,label\n" + "3,2,1\n2,3,1\n" * 20 + "3,2,1\n" * 10)
+    result = chainlab("topk", "d.csv", "--draws", "-k", 2, "--best-set", "--json").json
+    assert (result["sequence"], result["optimal"]) == (["a", "b"], False)
+    assert result["probability"] == pytest.approx(0.6) and result["error"] > 0.06
+    assert result["best_set"]["optimal"]
+    shown = chainlab("topk", "d.csv", "--draws", "-k", 2).out
+    assert "too few" in shown and "proved" not in shown
+    assert "joint draws" in chainlab("topk", "d.csv", "--draws", "--method", "swap", status=1).err
 
 
 @pytest.mark.real

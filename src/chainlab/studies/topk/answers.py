@@ -53,9 +53,10 @@ def ranking_tables(
     scores = as_scores(table, lowest)
     labelled = isinstance(scores, Scores) and "label" in table
     text = captions(scores.ids, np.asarray(table["label"]).tolist() if labelled else None)
-    ranks = rank_probabilities(scores, k)
+    intervals, ranks = intervals_table(scores, k, level), rank_probabilities(scores, k)
+    intervals.insert(0, "object", [text[key] for key in intervals.index])
     return {
-        "intervals": intervals_table(scores, k, text, level).reset_index(drop=True),
+        "intervals": intervals.reset_index(drop=True),
         "sequences": sequences_table(best_sequences(scores, k, sequences, time_limit), text),
         "members": set_table(best_set(scores, k, time_limit), ranks, text),
         "ranks": ranks_table(ranks, objects, text),
@@ -71,13 +72,10 @@ def captions(ids: Sequence[Hashable], labels: Sequence[str] | None) -> dict[Hash
     return {key: label if times[label] == 1 else f"{label} ({key})" for key, label in pairs}
 
 
-def intervals_table(
-    scores: Scores | Draws, k: int, text: Captions, level: float = 0.95
-) -> pd.DataFrame:
+def intervals_table(scores: Scores | Draws, k: int, level: float) -> pd.DataFrame:
     """A row for every object, under its id and strongest first: its rank interval, its chance of
     the top k with that chance's error, and whether the interval rules it out of the top k."""
     table, chance = rank_intervals(scores, level), top_k_probabilities(scores, k)
-    table.insert(0, "object", [text[key] for key in scores.ids])
     table["chance of top k"] = chance.to_numpy()
     table["ruled out"] = table["best"] > k
     drawn = scores.standard_error(chance.to_numpy()) if isinstance(scores, Draws) else None

@@ -106,6 +106,21 @@ def reported_and_worth(table: pd.DataFrame) -> Figure:
     return _finish(figure, "probability / optimum")
 
 
+def rank_intervals(table: pd.DataFrame, k: int) -> Figure:
+    """For each row a line from its best to its worst rank, and a dot at the median."""
+    figure, (axes,) = theme.panels(size=(6.4, 0.24 * len(table) + 0.8))
+    rows = np.arange(len(table))
+    colours = np.where(table["ruled out"], theme.REFERENCE, "C0")
+    axes.hlines(rows, table["best"], table["worst"], colours)
+    axes.scatter(table["median"], rows, c=colours, s=14)
+    axes.axvline(k + 0.5, color=theme.REFERENCE, linestyle="--", label=f"end of the top {k}")
+    axes.set(xlabel="rank", ylim=(len(table) - 0.5, -0.5))
+    axes.set_yticks(rows, table["object"])
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
+    theme.legend(figure)
+    return figure
+
+
 def ranks(table: pd.DataFrame) -> Figure:
     return rank_heatmap(table.set_index("object"))
 
