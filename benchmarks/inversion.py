@@ -1,11 +1,13 @@
 """Inversion, beside choix and beside plain scaling, all to a residual of 1e-8."""
 
 import contextlib
+import dataclasses
 import os
 import resource
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -155,6 +157,37 @@ def ten_million_edges(data: Path | None) -> Iterator[Row]:
 
 
 @case
+def intervals(data: Path | None) -> Iterator[Row]:
+    for name, (edges, *shares) in [
+        ("1M edges", skewed(100_000)),
+        ("500 x 500 grid", grid(500, 500)),
+    ]:
+        tables = edges, *(200 * column for column in shares)
+        fit, seconds = inversion.invert(*tables), best(partial(inversion.invert, *tables), 2)
+        taken = best(lambda fit=fit: dataclasses.replace(fit).ranking, 2)
+        work = f"ranking with intervals, {name}"
+        yield Row(work, taken, "the fit", seconds, "10 fits", taken <= 10 * seconds)
+
+
+def steady_state(edges: pd.DataFrame) -> pd.Series:
+    """The visits of a walk with log-normal scores, on a graph whose links all run both ways."""
+    scores = np.random.default_rng(0).lognormal(0, 1, edges["source"].max() + 1)
+    return pd.Series(200 * scores * np.bincount(edges["source"], scores[edges["target"]]))
+
+
+@case
+def what_if(data: Path | None) -> Iterator[Row]:
+    for name, edges in [("random", skewed(50_000)[0]), ("grid", grid(500, 500)[0])]:
+        edges = pd.concat([edges, edges.set_axis(["target", "source"], axis=1)]).drop_duplicates()
+        visits = steady_state(edges)
+        seconds = best(partial(inversion.invert, edges, visits), 2)
+        removed = edges.sample(200, random_state=0).drop_duplicates("source")
+        taken = best(partial(inversion.invert(edges, visits).what_if, remove=removed), 2)
+        work = f"`what_if` on a steady state, 1M edges, {name}"
+        yield Row(work, taken, "the fit", seconds, "1 fit", taken <= seconds)
+
+
+@case
 def infeasible(data: Path | None) -> Iterator[Row]:
     def refusal(edges: pd.DataFrame, visits: pd.Series, departures: pd.Series) -> float:
         start = time.perf_counter()
@@ -196,3 +229,9 @@ def command_line(data: Path | None) -> Iterator[Row]:
             seconds, peak = command(words, cwd=folder, env=environment)
             work = f"`chainlab invert`, {len(graph.edges):,} edges, {cache}"
             yield Row(work, seconds, interface="command line", peak_mb=peak)
+        used = graph.edges[graph.edges["count"] > 0].drop_duplicates("source").head(100)
+        used[["source", "target"]].assign(change="add").to_csv(Path(folder, "c.csv"), index=False)
+        words = [*CHAINLAB, "invert", "edges.csv", "visits.csv", "--what-if", "c.csv"]
+        seconds, peak = command(words, cwd=folder, env=environment)
+        work = f"`chainlab invert --what-if`, {len(graph.edges):,} edges"
+        yield Row(work, seconds, interface="command line", peak_mb=peak)

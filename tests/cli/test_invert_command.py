@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -68,3 +69,34 @@ def test_the_result_opens_with_what_was_assumed(chainlab):
     assert printed.startswith("Assumed: The visits are a steady state") and "entrances" in printed
     assert "steady" in chainlab("invert", LINKS, VIEWS, "--json").json["assumptions"][0]["assumed"]
     assert "followed at least once" in chainlab("invert", "examples/museum-trails.txt").out
+
+
+def test_what_if_gives_the_changed_chains_steady_state(chainlab):
+    Path("e.csv").write_text("source,target\n1,2\n1,3\n2,1\n3,1\n")
+    Path("v.csv").write_text("node,visits\n1,100\n2,75\n3,25\n")
+    Path("c.csv").write_text("Change;Source;Target;Weight\nRemove;1;3;\nadd;1;3;3\n")
+    outcome = chainlab("invert", "e.csv", "v.csv", "--what-if", "c.csv", "-o", "out", "--json")
+    assert [row["after"] for row in outcome.json["what_if"]] == pytest.approx([100, 50, 50])
+    assert list(pd.read_csv("out/what_if.csv")["before"]) == [100, 75, 25]
+    for row, cause in [("drop,1,3", 'row 2: change is "drop"'), ("remove,3,1", 'stranded at "3"')]:
+        Path("c.csv").write_text(f"change,source,target\n{row}\n")
+        assert cause in chainlab("invert", "e.csv", "v.csv", "--what-if", "c.csv", status=1).err
+
+
+def test_matches_give_bradley_terry_for_the_players_alone(chainlab):
+    import choix
+
+    rng = np.random.default_rng(0)
+    strengths, pairs = rng.normal(size=8), rng.permuted(np.tile(range(8), (400, 1)), axis=1)[:, :2]
+    upset = rng.logistic(size=400) > strengths[pairs[:, 0]] - strengths[pairs[:, 1]]
+    pairs[upset] = pairs[upset, ::-1]
+    pd.DataFrame(pairs, columns=["winner", "loser"]).to_csv("m.csv", index=False)
+    rows = pd.DataFrame(chainlab("invert", "m.csv", "--json").json["scores"]).sort_values("node")
+    logs = np.log(rows["score"].to_numpy())
+    assert logs - logs.mean() == pytest.approx(choix.ilsr_pairwise(8, pairs.tolist()), abs=1e-6)
+    assert " v " not in chainlab("invert", "m.csv").out
+
+    Path("m.csv").write_text("winner,loser\na,b\nb,c\nc,b\n")
+    assert "--prior 1" in chainlab("invert", "m.csv").err
+    ranked = chainlab("invert", "m.csv", "--prior", 1, "--json").json["scores"]
+    assert {row["rank"] for row in ranked} == {1, 2, 3}

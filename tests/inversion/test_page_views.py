@@ -93,6 +93,9 @@ def test_pages_that_links_cannot_reach_are_reported_and_left_unranked(cure):
     assert list(ranking.loc[["gone", "advert"], "note"]) == ["not in the graph", "no in-link"]
     assert sorted(ranking.loc[["home", "shop", "blog"], "group"]) == [1, 1, 1]
     assert_allclose(fit.transitions.groupby("source")["probability"].sum(), 1)
+    same = fit.what_if(add=table(("home", "shop")), remove=table(("home", "shop")))
+    assert_allclose(same["after"], same["before"], rtol=1e-6)
+    assert_allclose(same["before"], VIEWS, rtol=0.3 if {"epsilon", "prior"} & {*cure} else 1e-6)
 
 
 def test_too_small_an_outside_says_to_raise_it():

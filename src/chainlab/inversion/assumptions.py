@@ -45,7 +45,7 @@ def assumptions(estimate: Estimate, edges_known: bool) -> Iterator[Assumption]:
             "too high.",
             "Give each node's entrances to remove this.",
         )
-    elif "entrances" not in given:
+    elif "entrances" not in given and (traffic.reached & (traffic.departures > 0)).any():
         yield Assumption(
             "Every visit came over a link.",
             "If the visits include the starts of trails, give those as entrances.",

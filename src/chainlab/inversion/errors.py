@@ -29,7 +29,7 @@ class InfeasibleError(InputError):
 class ConvergenceError(InputError):
     """A solver stopped before it reached the accuracy asked for. `trace` is how far it got."""
 
-    def __init__(self, message: str, trace: Sequence[tuple[int, float, float]] = ()):
+    def __init__(self, message: str, trace: Sequence[tuple[int, float, float, float]] = ()):
         super().__init__(message)
         self.trace = list(trace)
 

@@ -45,7 +45,7 @@ def why_none(estimate: Estimate) -> str:
         return "f is your own"
     if not traffic.are_counts:
         return "shares do not say how many visits there were"
-    if settings.outside or traffic.rests_on_outside:
+    if traffic.rests_on_outside:
         return "they depend on where visitors enter and leave, which is a guess"
     if estimate.trace[-1].residual > SOLVED:
         return "the solver stopped short of the exact fit"

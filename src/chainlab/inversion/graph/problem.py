@@ -14,12 +14,16 @@ SAFE_RANGE = 100.0  # of log scores; within it nothing overflows or underflows
 
 
 class Progress(NamedTuple):
-    """Passes over the edges so far, the largest relative error of a node's arrivals, and the sum
-    of all errors as a share of all arrivals."""
+    """Where a solver stands."""
 
     passes: int
+    """Over the edges, so far."""
     residual: float
+    """The largest relative error of a node's arrivals."""
     total_error: float
+    """The sum of all errors, as a share of all arrivals."""
+    lack: float
+    """The largest share of its arrivals that a node lacks. The slides' algorithm stops on this."""
 
 
 @dataclass(frozen=True)
@@ -158,14 +162,16 @@ def _rescale(
 
 
 @kernel
-def _errors(received: np.ndarray, arrivals: np.ndarray) -> tuple[float, float]:
-    largest = gaps = total = 0.0
+def _errors(received: np.ndarray, arrivals: np.ndarray) -> tuple[float, float, float]:
+    largest = lack = gaps = total = 0.0
     for node in range(len(arrivals)):
         gap = abs(received[node] - arrivals[node])
         gaps, total = gaps + gap, total + arrivals[node]
         if gap > largest * arrivals[node] and arrivals[node] > 0:
             largest = gap / arrivals[node]
-    return largest if gaps < np.inf else np.inf, gaps / total
+        if arrivals[node] - received[node] > lack * arrivals[node]:
+            lack = gap / arrivals[node]
+    return largest if gaps < np.inf else np.inf, gaps / total, lack
 
 
 @kernel

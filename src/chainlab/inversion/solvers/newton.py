@@ -37,7 +37,7 @@ def solve_newton(
     trace = [problem.progress(1, state.received)]
     stepper, slow_steps = _Stepper(problem, tol), 0
     while trace[-1].residual > tol and len(trace) <= max_iterations:
-        passes, residual, _ = trace[-1]
+        passes, residual = trace[-1].passes, trace[-1].residual
         sweeping = len(trace) <= SWEEPS
         if sweeping:
             state, used = sweep(problem, state), 1

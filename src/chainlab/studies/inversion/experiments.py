@@ -11,11 +11,13 @@ from chainlab.inversion.api import invert, invert_tables
 from chainlab.inversion.errors import ConvergenceError
 from chainlab.inversion.fit import Fit
 from chainlab.inversion.graph.problem import Progress
+from chainlab.inversion.ranking import TIED
 
 RESAMPLES = 20
 WELL_PLACED = 10
 TRACE_POINTS = 120
 MEASURES = ["rmse", "unweighted_rmse", "log_likelihood", "recovery"]
+MEASURES += ["hidden", "flow_error", "flow_ratio", "flow_correlation"]
 
 
 def measure(
@@ -27,7 +29,8 @@ def measure(
     held_out: Mapping[str, float],
 ) -> pd.DataFrame:
     """One method's metrics, with a row for each `sample`: "all" the observed transitions, those
-    "held out", and each "resample" of the sources. Without observed transitions there are none.
+    "held out", those on "hidden links", and each "resample" of the sources.
+    Without observed transitions there are none.
 
     Methods that are given the same random stream see the same resamples and the same split.
     """
@@ -37,12 +40,15 @@ def measure(
         by_source = metrics.compare(fitted.transitions, edges)
         recovery = _recovery(fitted, nodes)
         rows.append({"sample": "all", **metrics.summarise(by_source), "recovery": recovery})
-        resampling, splitting = rng.spawn(2)
+        resampling, splitting, hiding = rng.spawn(3)
         for _ in range(RESAMPLES):
             repeats = resampling.standard_exponential(len(by_source))  # the Bayesian bootstrap
             rows.append({"sample": "resample", **metrics.summarise(by_source, repeats)})
-        if known and _are_clicks(edges, nodes):
-            settings = {**fit, "prior": held_out["prior"]}
+        are_clicks, settings = _are_clicks(edges, nodes), {**fit, "prior": held_out["prior"]}
+        if are_clicks and held_out.get("links"):
+            scored = _hide_links(edges, hiding, held_out["links"], settings)
+            rows.append({"sample": "hidden links", **scored})
+        if are_clicks and known:
             scored = _hold_out(edges, splitting, held_out["share"], settings)
             rows.append({"sample": "held out", **scored})
     table = pd.DataFrame(rows, columns=["sample", *MEASURES])
@@ -63,11 +69,49 @@ def _hold_out(
     train = edges["count"] - test
     if not (test.any() and train.any()):
         return {}
-    visits, departures = (
-        train.groupby(edges[end], sort=False).sum() for end in ("target", "source")
-    )
-    fitted = invert(edges, visits, departures, **fit)
+    fitted = _fit_to_counts(edges.assign(count=train), fit)
     return metrics.evaluate(fitted.transitions, edges.assign(count=test))
+
+
+def _fit_to_counts(edges: pd.DataFrame, fit: Mapping[str, Any]) -> Fit:
+    visits, departures = (
+        edges.groupby(end, sort=False)["count"].sum() for end in ("target", "source")
+    )
+    return invert(edges, visits, departures, **fit)
+
+
+def _hide_links(
+    edges: pd.DataFrame, rng: np.random.Generator, share: float, fit: Mapping[str, Any]
+) -> dict[str, float]:
+    """Fit without a `share` of the used links and their clicks, add them back, and compare their
+    predicted flows with the observed. Every method is told each source's departures.
+
+    A link stays if its source or its target would be left with no clicks at all.
+    """
+    edges = edges.groupby(metrics.EDGE, sort=False, as_index=False).sum(numeric_only=True)
+    hidden = (edges["count"] > 0) & (rng.random(len(edges)) < share)
+    left = edges["count"].where(~hidden, 0)
+    for end in metrics.EDGE:
+        hidden &= left.groupby(edges[end]).transform("sum") > 0
+    if not hidden.any():
+        return {}
+    after = _fit_to_counts(edges[~hidden], fit).transitions_if(add=edges[hidden])
+    sent = edges.groupby("source")["count"].transform("sum")
+    links = edges.assign(sent=sent)[hidden].merge(after, on=metrics.EDGE)
+    predicted, observed = links["sent"] * links["probability"], links["count"]
+    return {
+        "hidden": len(links),
+        "flow_error": (predicted - observed).abs().sum() / observed.sum(),
+        "flow_ratio": predicted.sum() / observed.sum(),
+        "flow_correlation": rank_correlation(predicted, observed),
+    }
+
+
+def rank_correlation(first: pd.Series, second: pd.Series) -> float:
+    """Spearman's, for amounts of 0 or more. Those equal to six digits tie, on any CPU."""
+    with np.errstate(divide="ignore"):
+        logs = pd.DataFrame({"first": first, "second": second}, dtype=float).apply(np.log)
+    return float(logs.round(TIED).clip(lower=-1000).corr("spearman").to_numpy()[0, 1])
 
 
 def _recovery(fit: Fit, nodes: pd.DataFrame) -> float:
@@ -77,9 +121,13 @@ def _recovery(fit: Fit, nodes: pd.DataFrame) -> float:
     """
     if "planted" not in nodes:
         return np.nan
-    placed = fit.ranking[fit.ranking["position"] >= WELL_PLACED]
-    pairs = placed[["node", "score"]].merge(nodes[["node", "planted"]])
-    return float(pairs[["score", "planted"]].corr("spearman").iloc[0, 1])
+    scores = fit.scores[fit.position.round(TIED) >= WELL_PLACED]
+    return rank_correlation(scores, nodes.set_index("node")["planted"].reindex(scores.index))
+
+
+def assumed(fit: Fit) -> pd.DataFrame:
+    """A row for each thing that the fit `assumed`, with the input that is its `remedy`."""
+    return pd.DataFrame(fit.assumptions, columns=["assumed", "remedy"], dtype=str)
 
 
 def describe(fit: Fit, nodes: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -119,7 +167,7 @@ def converge(
         rmse, converged = np.nan, True
         try:
             fitted = invert_tables(edges, nodes, **settings)
-            steps: Sequence[tuple[int, float, float]] = fitted.trace
+            steps: Sequence[tuple[int, float, float, float]] = fitted.trace
             if "count" in edges and edges["count"].any():
                 rmse = metrics.evaluate(fitted.transitions, edges)["rmse"]
         except ConvergenceError as error:

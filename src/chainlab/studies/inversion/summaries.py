@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import DataFrameGroupBy
 
-from chainlab.studies.inversion.experiments import WELL_PLACED
+from chainlab.inversion.ranking import TIED
+from chainlab.studies.inversion.experiments import WELL_PLACED, rank_correlation
 
 KEY = ["dataset", "method"]
 POINTS = 600
+NAMED = 5
 
 
 def _relative(runs: pd.DataFrame) -> pd.DataFrame:
@@ -24,7 +27,7 @@ def _relative(runs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _by_method(runs: pd.DataFrame, sample: str) -> Any:
+def _by_method(runs: pd.DataFrame, sample: str) -> DataFrameGroupBy:
     return runs[runs["sample"] == sample].groupby(KEY)
 
 
@@ -86,8 +89,22 @@ def recovery(runs: pd.DataFrame, datasets: Sequence[str], methods: Sequence[str]
     return _rows(correlations, datasets, [method for method in methods if method != "uniform"])
 
 
+def hidden_links(runs: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
+    """How well each method predicts the flows on links that it was fitted without."""
+    runs = runs[(runs["sample"] == "hidden links") & runs["hidden"].notna()]
+    hidden = runs.groupby(KEY)
+    columns = {
+        "links": hidden["hidden"].mean().round().astype("Int64"),
+        "error": hidden["flow_error"].mean(),
+        "sd": hidden["flow_error"].std(),
+        "predicted over observed": hidden["flow_ratio"].mean(),
+        "rank correlation": hidden["flow_correlation"].mean(),
+    }
+    return _rows(columns, list(runs["dataset"].unique()), methods)
+
+
 def convergence(traces: pd.DataFrame) -> pd.DataFrame:
-    table = traces[["dataset", "solver", "iteration", "passes", "residual", "total_error"]]
+    table = traces[["dataset", "solver", "iteration", "passes", "residual", "total_error", "lack"]]
     return table.rename(columns={"total_error": "total error"})
 
 
@@ -115,18 +132,44 @@ def leaders(ranking: pd.DataFrame, top: int) -> pd.DataFrame:
     return table[["list", "node", "rank", "score", "lower", "upper", "visits", "position", "group"]]
 
 
+def _sample(nodes: pd.DataFrame) -> pd.DataFrame:
+    """Enough nodes to plot, each as likely to be among them as any other."""
+    return nodes.sample(min(POINTS, len(nodes)), random_state=0)
+
+
 def quality(ranking: pd.DataFrame) -> pd.DataFrame:
-    """The most visited ranked nodes of the busiest group that has any, and its best ones."""
+    """Score against position, for the ranked nodes of the busiest group that has any.
+
+    `list` is "sample" for a random sample of them; the "best ranked" and "most visited" follow, to
+    be named. `nodes` and `rank correlation` (Spearman's, of score with position) are over all.
+    """
     ranked = ranking[ranking["rank"].notna()]
     ranked = ranked[ranked["group"] == ranked["group"].min()]
-    shown = ranked.nlargest(POINTS, "visits").index.union(ranked.index[:20])
-    return _named(ranked.loc[shown])[["node", "rank", "group", "score", "visits", "position"]]
+    lists = {
+        "sample": _sample(ranked),
+        "best ranked": ranked.nsmallest(NAMED, "rank"),
+        "most visited": ranked.nlargest(NAMED, "visits"),
+    }
+    table = _named(pd.concat(lists, names=["list", None]).reset_index("list"))
+    overall = {
+        "nodes": len(ranked),
+        "rank correlation": rank_correlation(ranked["score"], ranked["position"]),
+    }
+    return table[["list", "node", "rank", "group", "score", "visits", "position"]].assign(**overall)
 
 
 def planted(ranking: pd.DataFrame) -> pd.DataFrame:
-    """An even sample of the busiest group's nodes that were often on offer."""
-    busy = ranking[ranking["group"].eq(1).fillna(False) & (ranking["position"] >= WELL_PLACED)]
-    return busy.iloc[:: len(busy) // POINTS + 1][["node", "planted", "score", "visits"]]
+    """A random sample of the busiest group's nodes that were often on offer.
+
+    `nodes` and the two correlations with the planted scores (Spearman's) are over all of those.
+    """
+    often = ranking["position"].round(TIED) >= WELL_PLACED
+    busy = ranking[ranking["group"].eq(1).fillna(False) & often]
+    overall = {
+        f"{column} correlation": rank_correlation(busy[column], busy["planted"])
+        for column in ("score", "visits")
+    }
+    return _sample(busy)[["node", "planted", "score", "visits"]].assign(nodes=len(busy), **overall)
 
 
 def stack(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
