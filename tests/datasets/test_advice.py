@@ -38,6 +38,12 @@ TRAILS = {
     "a column of printed lists": ("id,walk\n" + lines("', '", "{0},\"['{1}']\""), ""),
     "ids and trails": (lines(" ", "s{0}\t{1}"), ""),
     "names and trails": (lines(" > ", "{1:.1}{0:c}\t{1}").translate({1: "a", 2: "b", 3: "c"}), ""),
+    "ids and commas": (lines(",", "s{0}\t{1}"), ""),
+    "a column of words": ("who,walk,n\n" + lines(" ", "s{0},{1},4"), ""),
+    "wrapped JSON": ('{"walks": ' + str(WALKS).replace("'", '"') + "}", ""),
+    "Markdown": (log("|trail|item|\n|---|---|\n", "|{}|{}|"), ""),
+    "days and hours": (log("trail,item,on,hour\n", "{},{},2024-05-01,0{}:00", True), "time=hour"),
+    "spaces and times": (log("", "u{} {} 2024-05-0{}", backwards=True), "time=3"),
     "dashes": (lines(" - "), "--ignore"),
     "a number between items": (lines(" 0 ", "{1} 0 99"), "--ignore"),
     "ids": (lines(" ", "u{0} {1}"), "--leading-id"),
@@ -137,6 +143,8 @@ def test_scores(write, content, asked):
     ("command", "content", "message"),
     [
         ("fit", "<html>\n<body>a b</body>\n", "XML or HTML"),
+        ("fit", "<t>a b</t>\n<t>b c d</t>\n", "XML or HTML"),
+        ("fit", '{"u": ["a", "b"], "v": ["b", "c"]}', "one JSON object of lists"),
         ("fit", "sky\nblue sky\ngrey sky\n", "no trail of two"),
         ("fit", '["a", "b"]\n["a", "b"\n', "line 2: this is not valid JSON"),
         ("fit", "path,n\na > b,1\nb > a,2\nTotal,3\n", "row 4.*total row"),
@@ -156,3 +164,9 @@ def test_what_no_setting_cures_is_named(write, command, content, message):
 def test_rows_above_a_header_are_not_dropped_in_silence(write):
     _, errors = follow(f"topk {write('a,1,2' + chr(10) + 'id,lower,upper' + chr(10) + 'z,3,4')}")
     assert "the row above it looks like data" in errors[0]
+
+
+def test_a_log_whose_first_rows_look_like_whole_trails_is_not_read_so(write):
+    rows = "".join(f"u{n},{page}\n" for page in ("gift shop", "tea room") for n in range(150))
+    trails, errors = follow(f"fit {write('user,page' + chr(10) + rows)}")
+    assert trails.sequences()[0] == ["gift shop", "tea room"] and "repeats" in errors[0]

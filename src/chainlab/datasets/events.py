@@ -1,6 +1,7 @@
 """A log of events on its way to `Trails`: put in order, cut, thinned and split."""
 
 import dataclasses
+import functools
 import itertools
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Self
@@ -70,7 +71,7 @@ class Events:
         order = order[np.argsort(rank[trail[order]], kind="stable")]
         return cls(codes[order], labels, _changes(trail[order]), times[order])
 
-    @property
+    @functools.cached_property
     def offsets(self) -> Integers:
         """Where each trail starts, and where the last one stops."""
         return _offsets(self.starts)

@@ -19,6 +19,9 @@ def tidy_text(label: str) -> str:
 
 def tidy(labels: pa.Array) -> pa.Array:
     """`tidy_text` for a column."""
+    content = np.frombuffer(labels.buffers()[-1] or b"", np.int8)
+    if content.min(initial=127) > ord(" "):  # Neither spaces nor accents, whose bytes are negative.
+        return labels
     labels = pc.utf8_trim_whitespace(labels)
     accented = pc.invert(pc.string_is_ascii(labels))
     if not pc.any(accented).as_py():

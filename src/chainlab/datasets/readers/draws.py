@@ -18,7 +18,7 @@ _BOOKKEEPING = re.compile(r"|\.?(chain|draw|iter|iteration|sample)|Unnamed: 0|\w
 
 def read_draws(source: Source, options: FileOptions) -> pd.DataFrame:
     """The draws, with a column for each object. Without a header the objects are numbered."""
-    header = find_header(source, [], {}, options)
+    header = find_header(source, [], {}, options, wide=True)
     if not header.present and not options.get("no_header"):
         first, *rest = header.grid.head[header.start :]
         # Whole numbers above fractions are the objects' ids.
@@ -26,8 +26,8 @@ def read_draws(source: Source, options: FileOptions) -> pd.DataFrame:
             "".join(row).isdecimal() for row in rest
         ):
             raise InputError(
-                f"{header.where} is data, so the objects have no names. Set `no_header`, which numbers "
-                "them from 1."
+                f"{header.where} is data, so the objects have no names. Set `no_header`, "
+                "which numbers them from 1."
             )
         header = dataclasses.replace(header, names=first, start=header.start + 1, present=True)
     places = [at for at, name in enumerate(header.names) if not _BOOKKEEPING.fullmatch(name)]
@@ -39,6 +39,8 @@ def read_draws(source: Source, options: FileOptions) -> pd.DataFrame:
     table = dataclasses.replace(header.read_places({"draw": places}), names={"draw": "a draw"})
     table.check(table.blank("draw"), "draw", "but every object needs a number in every row.")
     frame = pd.DataFrame(numbers(table, ["draw"])["draw"].reshape(-1, len(ids)), columns=ids)
+    if isinstance(source, pd.DataFrame) and places[-1] < source.shape[1]:
+        frame.columns = source.columns[places]  # Integers stay integers.
     description = {
         "table": f"{len(frame):,} rows of {header.grid.form}; {len(ids):,} objects: {some(ids)}",
         "scores": f"{len(frame):,} joint draws",

@@ -106,6 +106,8 @@ class Header:
         cure = f"Name the column that holds {role} in `columns`, as in {role}=NAME."
         if example:
             cure = f"Set {self.advise(**example)}, if those are the right ones."
+        if self.grid.rows and self.start == 1:
+            cure += " If this row is data, number the columns from 1 and add `no_header`."
         names = filter(None, self.names)
         return InputError(
             f'{self.where}: there is no column "{name}". {nearest(name, names)} {cure}'
@@ -133,13 +135,18 @@ class Header:
 
 
 def find_header(
-    source: Source, wanted: Iterable[str], named: Mapping[str, str], options: FileOptions
+    source: Source,
+    wanted: Iterable[str],
+    named: Mapping[str, str],
+    options: FileOptions,
+    wide: bool = False,
 ) -> Header:
     """The row near the top with most of the names `wanted`, or else the top of the table.
 
-    `named` has the columns that the user gave. A row of data is never the header.
+    `named` has the columns that the user gave. A row of data is never the header. A `wide`
+    table may have thousands of columns.
     """
-    ways = grids(source, options)
+    ways = grids(source, options, wide)
     if ways[0].column:
         return Header(ways[0], options, list(map(tidy_text, ways[0].head[0])), 1)
     keys = {key(name) for name in wanted if not name.isdecimal()}
@@ -239,4 +246,5 @@ def _header_at(grid: Grid, row: int, options: FileOptions) -> Header:
     below = next(filter(has_content, grid.head[row + 1 :]), [])
     if names[:1] in (["#"], ["%"]) and len(names) > len(below):
         names = names[1:]
-    return Header(grid, options, names, row + 1)
+    is_ruled = below and all(re.fullmatch(r"(:?-{3,}:?)?", cell) for cell in below)  # Markdown
+    return Header(grid, options, names, row + 1 + bool(is_ruled))

@@ -21,6 +21,11 @@ ARROW = re.compile(r"(?<= )[-=]*>+(?= )|(?<=\w)[-=]*>+(?=\w)|[\u2192\u21d2\u00bb
 BRACKETED = re.compile(r"[\[(].*[\])]$")
 
 
+def has_several(cell: str) -> bool:
+    """Whether a cell is a list, a printed list or items between arrows."""
+    return bool(LIST in cell or ARROW.search(cell) or BRACKETED.match(cell))
+
+
 def find_separator(name: str, sample: Sequence[str], setting: str) -> str:
     """What separates the items: an arrow or the mark that most lines have, or else spaces.
 

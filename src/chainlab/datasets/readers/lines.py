@@ -46,13 +46,18 @@ def read_lines(header: Header, options: EventOptions) -> tuple[Events, str]:
     if unsure and len(found.events.codes):
         found.check_comments()
     if unsure and not found.events.starts.all():
-        if may_be_table and found.is_table():
+        if may_be_table and (found.is_table() or _has_times(header)):
             raise _table_or_lines(header)
         if not (has_id or has_count) or grid.separator == SPACES:
             found.check_items()
         _check_ends(found, has_id, has_count, grid.separator != SPACES)
     form = f"a trail each, as {form}" + ", after an id" * bool(has_id)
     return _take_ends(found, has_id, has_count), form + ", before a count" * bool(has_count)
+
+
+def _has_times(header: Header) -> bool:
+    places = list(range(min(len(header.names), 20)))
+    return regularity(header.grid) == 1 and 0 < len(logs.time_places(header, places)) < len(places)
 
 
 def _table_or_lines(header: Header) -> InputError:
@@ -84,12 +89,12 @@ def _take_ends(found: Lines, has_id: bool | None, has_count: bool | None) -> Eve
     labels, lasts = np.array(events.labels, object), events.offsets[1:] - 1
     keep = ~events.starts if has_id else np.ones(len(events.codes), bool)
     if has_count:
-        if (wrong := ~found.matching(r"^\d{1,15}$")[events.codes[lasts]]).any():
-            found.refuse(wrong.argmax(), "this line does not end in a count. Add one.")
+        if (wrong := ~found.matching(r"^\d{1,15}(\.0*)?$")[events.codes[lasts]]).any():
+            found.refuse(wrong.argmax(), "this line does not end in a whole count. Give it one.")
         keep[lasts] = False
     kept = dataclasses.replace(events, ids=np.arange(len(lasts))).only(keep)
     trail = kept.ids
     kept = dataclasses.replace(
         kept, ids=labels[events.codes[events.starts]][trail] if has_id else None
     )
-    return kept.repeated(labels[events.codes[lasts]][trail].astype(np.int64)) if has_count else kept
+    return kept.repeated(labels[events.codes[lasts]][trail].astype(float)) if has_count else kept

@@ -12,10 +12,9 @@ from chainlab.datasets.labels import encode
 from chainlab.datasets.readers import items
 from chainlab.datasets.readers.header import Header, key, regularity
 from chainlab.datasets.readers.numbers import numbers
-from chainlab.datasets.readers.options import SPACES
-from chainlab.datasets.readers.sources import LIST
+from chainlab.datasets.readers.options import SPACES, EventOptions, separator_named
 from chainlab.datasets.readers.table import TOTAL, Table
-from chainlab.datasets.readers.times import look_like_times, read_times
+from chainlab.datasets.readers.times import CLOCK, look_like_times, read_times
 from chainlab.errors import InputError
 
 _TIME_COLUMNS = ["time", "timestamp", "datetime", "date"]
@@ -25,8 +24,10 @@ def evident_trails(header: Header) -> tuple[Header, dict[str, str]] | None:
     """The header and the columns of a table in which each row is plainly one whole trail."""
     if header.grid.separator == SPACES or not (header.grid.column or regularity(header.grid) > 0.5):
         return None
-    place = header.place("items") if header.has("items") else whole_trails(header)
-    if place is None or time_places(header, list(range(len(header.names)))):
+    place, *others = (
+        [header.place("items")] if header.has("items") else whole_trails(header) or [None]
+    )
+    if place is None or others or time_places(header, list(range(len(header.names)))):
         return None
     for at in range(len(header.names)):
         first, *rest = [cell[-1].isdigit() for cell in header.sample(at)] or [True]
@@ -37,7 +38,7 @@ def evident_trails(header: Header) -> tuple[Header, dict[str, str]] | None:
         return None  # perhaps events, with a column such as Shoes > Boots
     if header.present and header.grid.rows:
         words = set(re.findall(r"\w+", " ".join(header.sample(place))))
-        if items.ARROW.search(name) or items.BRACKETED.match(name) or name in words:
+        if items.has_several(name) or words & set(re.findall(r"\w+", name)):
             header = header.as_data()
     columns = {"trail": header.name_of(0)} if place else {}
     return header, columns | {"items": header.name_of(place)}
@@ -51,9 +52,9 @@ def time_places(header: Header, places: list[int]) -> list[int]:
 def likely_columns(header: Header) -> dict[str, int]:
     """The places that the roles are likeliest to have, as an example for the user."""
     places = list(range(min(len(header.names), 50)))
-    if (whole := whole_trails(header)) is not None:
-        return {"items": whole}
     times = time_places(header, places)
+    if not times and (whole := whole_trails(header)):
+        return {"items": whole[0]}
     free = [at for at in places if at not in times and header.names[at]]
     found = {}
     for role, pattern in [("trail", "trail|session|case"), ("item", "item|page|activity|event")]:
@@ -63,28 +64,44 @@ def likely_columns(header: Header) -> dict[str, int]:
     return found | ({"time": times[0]} if times else {})
 
 
-def whole_trails(header: Header) -> int | None:
-    """The place of a column that seems to hold a whole trail in each cell."""
-    for place in range(min(len(header.names), 50)):
-        cells = header.sample(place)
-        if 2 * sum(
-            bool(LIST in c or items.ARROW.search(c) or items.BRACKETED.match(c)) for c in cells
-        ) > len(cells):
-            return place
-    if len(header.names) == 2 and header.grid.separator != SPACES:
-        ids, trails = header.sample(0), [re.split(r"[\s,;|]+", c) for c in header.sample(1)]
-        every = [item for trail in trails for item in trail]
-        coded = all(re.search(r"\d", one) for one in ids) and len(set(ids)) == len(ids)
-        if coded and len(set(every)) < len(every) > 2 * len(ids) and not time_places(header, [1]):
-            return 1
-    return None
+def whole_trails(header: Header) -> list[int]:
+    """The places of the columns that seem to hold a whole trail in each cell.
+
+    Lists and arrows show that. Mere words do if they recur and nothing else but numbers does.
+    """
+    samples = [header.sample(place) for place in range(min(len(header.names), 50))]
+    marked = [
+        place
+        for place, cells in enumerate(samples)
+        if 2 * sum(map(items.has_several, cells)) > len(cells)
+    ]
+    if marked or header.grid.separator == SPACES or len(set(samples[0])) < len(samples[0]):
+        return marked
+    worded = [at for at, cells in enumerate(samples) if at and re.search(r"[^\d.]", "".join(cells))]
+    if len(worded) != 1 or time_places(header, list(range(len(samples)))):
+        return []
+    words = [word for cell in samples[worded[0]] for word in re.split(r"[\s,;|]+", cell)]
+    are_several = len(set(words)) < len(words) >= 2 * len(samples[0])
+    return worded if are_several and set(words).isdisjoint(" ".join(samples[0]).split()) else []
 
 
 def read_whole(
-    header: Header, names: Mapping[str, str], separator: str | None
+    header: Header, named: Mapping[str, str], options: EventOptions, *, found: bool
 ) -> tuple[Events, Table]:
-    """A trail from each cell of the column `items`, `count` times if that column is named."""
+    """A trail from each cell of the column `items`, `count` times if that column is named.
+
+    If the columns were `found` and not named by the user, the trails' ids must not repeat.
+    """
+    names = ({"trail": "trail"} if header.has("trail") else {}) | dict(named)
     table = header.read(names, names)
+    if found and "trail" in table and len(table.cells["trail"].unique()) < len(table.rows):
+        place = header.place(names["items"]) or 0
+        raise InputError(
+            f"{header.grid.name}: {table.names['trail']} repeats, so a row may be an event or a "
+            f"whole trail. For events, set {header.advise(trail=0, item=place)}. For whole trails, "
+            f"set {header.advise(items=place)}."
+        )
+    separator = separator_named(options.get("item_separator"))
     events = items.gather(items.split_cells(header.grid.name, table.labels("items"), separator), 0)
     rows = events.ids
     last = table.cells["items"][-1].as_py()
@@ -101,18 +118,25 @@ def read_whole(
     return events, table
 
 
+def _days_for_clock(header: Header, time: str) -> dict[str, str]:
+    """The only other column of times, as the `date`, if `time` holds bare clock times."""
+    others = time_places(header, header.unused([time]))
+    is_clock = all(map(CLOCK.match, header.sample(header.place(time) or 0)))
+    return {"date": header.name_of(others[0])} if is_clock and len(others) == 1 else {}
+
+
 def read_log(
     header: Header,
     names: dict[str, str],
     named: Mapping[str, str],
-    time_format: str | None,
-    file_order: bool,
+    options: EventOptions,
     needs_times: bool,
 ) -> tuple[Events, Table]:
     """The events of each `trail`, by `time` or else in the order of the rows.
 
     Unless the user named the order, any other column of times must agree with it.
     """
+    file_order = options.get("file_order")
     if file_order and "time" in named:
         raise InputError(f"{header.grid.name}: set `file_order` or name a time column, not both.")
     columns: dict[str, str] = {
@@ -124,6 +148,8 @@ def read_log(
         columns.pop("date", None)
     if time and not file_order:
         columns["time"] = time
+    if time and not file_order and header.has(time) and not header.has(columns.get("date", "date")):
+        columns |= _days_for_clock(header, time)
     rivals = []
     if not file_order and "time" not in named:
         used = [name for role, name in columns.items() if role != "date"]
@@ -133,7 +159,7 @@ def read_log(
 
     trail, ids = encode(table.labels("trail"))
     codes, labels = encode(table.labels("item"))
-    times = read_times(table, time_format) if "time" in table else None
+    times = read_times(table, options.get("time_format")) if "time" in table else None
     events = Events.from_log(trail, np.arange(len(trail), dtype=np.int32), [], times)
     order = events.codes
     for at in rivals:

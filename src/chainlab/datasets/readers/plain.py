@@ -1,6 +1,7 @@
 """Signs that lines hold more than plain items: comments, marks, a header, ids or counts."""
 
 import dataclasses
+import functools
 import re
 from typing import NoReturn
 
@@ -15,6 +16,7 @@ from chainlab.datasets.readers import text
 from chainlab.datasets.readers.header import COMMENT
 from chainlab.errors import InputError
 
+_SAMPLE = 5000
 _AS_THEY_ARE = "If the lines hold only items, set `layout` to lines."
 
 
@@ -25,26 +27,32 @@ class Lines:
     name: str
     events: Events
 
+    @functools.cached_property
+    def texts(self) -> pa.Array:
+        return pa.array(self.events.labels, pa.string())
+
+    @functools.cached_property
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.events.codes)
+
     def refuse(self, trail: int | np.integer, cause: str) -> NoReturn:
         assert self.events.ids is not None
         raise InputError(f"{self.name}, line {self.events.ids[trail]}: {cause} {_AS_THEY_ARE}")
 
     def matching(self, pattern: str) -> NDArray[np.bool_]:
         """Which labels match."""
-        labels = pa.array(self.events.labels, pa.string())
-        return pc.match_substring_regex(labels, pattern).to_numpy(zero_copy_only=False)
+        return pc.match_substring_regex(self.texts, pattern).to_numpy(zero_copy_only=False)
 
     def apart(self, chosen: NDArray[np.integer]) -> bool:
         """Whether the items of the events `chosen` occur nowhere else."""
-        codes = self.events.codes
-        counts = np.bincount(codes)
-        return bool(counts[np.unique(codes[chosen])].sum() == len(chosen))
+        own = np.bincount(self.events.codes[chosen], minlength=len(self.counts))
+        return bool((own == self.counts)[own > 0].all())
 
     def check_comments(self) -> None:
         events = self.events
         firsts = events.codes[events.starts]
         found = self.matching(f"^{COMMENT.pattern}")[firsts]
-        marked = self.matching(r"^[#%]")  # but #tags that also come later in a line are items
+        marked = self.matching(r"^[#%@]")  # but #tags that also come later in a line are items
         if marked[firsts[0]] and not marked[events.codes[~events.starts]].any():
             found |= marked[firsts]
         if not found.any():
@@ -74,6 +82,13 @@ class Lines:
             wrong[seconds[0]] = True
             lasts = codes[offsets[1:] - 1]
             wrong[lasts[0]] |= (lasts == lasts[0]).all() and self.apart(offsets[1:] - 1)
+        negative = self.matching(r"^-\d$")  # such as -1 after each item and -2 after each trail
+        if (
+            len(sample) > 1
+            and negative.sum() <= 2
+            and all(negative[t[-1]] for t in sample if len(t))
+        ):
+            wrong |= negative
         if wrong.any():
             marks = [str(events.labels[code]) for code in np.flatnonzero(wrong)[:8]]
             self.refuse(
@@ -88,15 +103,18 @@ class Lines:
         count, width = len(lengths), int(lengths[0])
         if (lengths != width).any() or not 1 < width <= 20 or count < 3:
             return False
-        distinct = [len(np.unique(codes[place::width])) for place in range(width)]
-        runs = 1 + np.count_nonzero(np.diff(codes[::width]))
+        count = min(count, _SAMPLE)
+        sample = codes[: count * width].reshape(count, width)
+        distinct = [len(np.unique(column)) for column in sample.T]
+        runs = 1 + np.count_nonzero(np.diff(sample[:, 0]))
         if self.has_header() or (1 < runs == distinct[0] <= count / 2):
             return True
         if count >= 50 and width <= 4 and self.matching(r"^[\d.]+$").all():
             return True
+        seen = np.bincount(sample.ravel())
         return any(
-            1 < distinct[place] <= count / 2 and self.apart(np.arange(place, len(codes), width))
-            for place in range(width)
+            1 < number <= count / 2 and seen[np.unique(column)].sum() == count
+            for number, column in zip(distinct, sample.T, strict=True)
         )
 
     def has_header(self) -> bool:
@@ -113,10 +131,10 @@ class Lines:
         )
 
     def has_ids(self, skipped: int = 0) -> bool:
-        """Whether the first items count upwards, or are codes that occur nowhere else."""
+        """Whether the first items count upwards, or are names or codes that occur nowhere else."""
         events = self.events
         firsts = events.offsets[skipped:-1]
-        if len(firsts) < 3 or np.diff(events.offsets).max() < 3:
+        if len(firsts) < 2 or np.diff(events.offsets).max() < 3:
             return False
         sample = [str(events.labels[code]) for code in events.codes[firsts[: text.HEAD_ROWS]]]
         if len(sample) > 5 and all(map(str.isdecimal, sample)):
@@ -124,14 +142,16 @@ class Lines:
             if (steps > 0).all() or (len(sample) > 20 and (steps >= 0).all() and steps.any()):
                 return True
         distinct = len(set(sample))
-        coded = distinct > 1 and all(re.search(r"\d", label) for label in sample)
+        code = r"\d|:$" if len(sample) > 2 else r"^\D+\d+$|:$"
+        coded = distinct > 1 and all(re.search(code, label) for label in sample)
         recur = len(events.labels) < len(events.codes)
-        return (coded or distinct == len(sample) > 9) and recur and self.apart(firsts)
+        return (coded or distinct == len(sample) > 2) and recur and self.apart(firsts)
 
     def has_counts(self) -> bool:
-        """Whether each line ends in a whole number, which no other item is."""
+        """Whether each line ends in a number, which no other item is."""
         lasts = self.events.offsets[1:] - 1
-        if not str(self.events.labels[self.events.codes[lasts[0]]]).isdecimal():
+        if not str(self.events.labels[self.events.codes[lasts[0]]])[0].isdecimal():
             return False
-        whole = self.matching(r"^\d+$")[self.events.codes]
-        return bool(len(lasts) > 1 and whole[lasts].all() and whole.sum() == len(lasts))
+        number = self.matching(r"^\d+(\.\d*)?$")
+        ends_all = number[self.events.codes[lasts]].all()
+        return bool(len(lasts) > 1 and ends_all and self.counts[number].sum() == len(lasts))

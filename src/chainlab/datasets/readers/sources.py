@@ -25,8 +25,8 @@ SEPARATORS = ("\t", ";", "|", "::", ",")
 LIST = "\0"
 """What joins the items of a cell that is a list."""
 
-_MARKUP = re.compile(r"\s*<([?!]\w|html|[\w:]+(\s+[\w:]+=|>\s*(<|$)))", re.IGNORECASE)
-_JSON = re.compile(r'\s*(\{\s*"|\[\s*([\[{"\]]|-?\d[\d.]*\s*[,\]]))')
+_MARKUP = re.compile(r"\s*<([?!]\w|html|[\w:]+(\s+[\w:]+=|>\s*(<|$)|>\S.*</))", re.IGNORECASE)
+_JSON = re.compile(r'\s*(\{\s*["\']|\[\s*([\[{"\]]|-?\d[\d.]*\s*[,\]]))')
 # Numbers stay as they were typed, since they may be labels.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
@@ -50,7 +50,7 @@ class Grid:
     sheet: str | None = None
 
 
-def grids(source: Source, options: FileOptions) -> list[Grid]:
+def grids(source: Source, options: FileOptions, wide: bool) -> list[Grid]:
     """The ways to see `source` as cells: one for each sheet, or each separator that it has."""
     decimal = options.get("decimal") or "."
     if not isinstance(source, str | os.PathLike):
@@ -64,7 +64,7 @@ def grids(source: Source, options: FileOptions) -> list[Grid]:
     if options.get("sheet"):
         raise InputError(f"{path} is not a workbook, so `sheet` has no effect. Remove it.")
     encoding = options.get("encoding") or "utf-8"
-    lines = text.head(path, encoding, skipped)
+    lines = text.head(path, encoding, skipped, wide)
     if not (top := "".join(lines).strip()):
         raise InputError(f"{path} is empty.")
     if _MARKUP.match(top):
@@ -221,6 +221,8 @@ def _json(path: Path, encoding: str, skipped: int) -> Grid:
     lists: list[pa.ListArray] = []
     tables: list[pa.Table] = []
     for values in _json_values(path, encoding, skipped):
+        if len(values) == 1 and isinstance(values[0], dict) and not (lists or tables):
+            values = _unwrapped(path, values[0])
         kinds = set(map(type, values))
         if kinds == {dict} and not lists:
             names = dict.fromkeys(itertools.chain.from_iterable(values))
@@ -237,6 +239,14 @@ def _json(path: Path, encoding: str, skipped: int) -> Grid:
         return _of_rows(str(path), "JSON lists", lists, skipped)
     table = pa.concat_tables(tables, promote_options="default")
     return _of_columns(str(path), "JSON", table[: text.HEAD_ROWS], table.column, ".")
+
+
+def _unwrapped(path: Path, only: dict[str, Any]) -> list[Any]:
+    """The rows of a file that is one object, such as {"rows": [...]}."""
+    lists = [value for value in only.values() if isinstance(value, list) and value]
+    if len(lists) > 1:
+        raise InputError(f"{path} is one JSON object of lists. Write an object or a list a line.")
+    return lists[0] if lists and isinstance(lists[0][0], dict | list) else [only]
 
 
 def _json_values(path: Path, encoding: str, skipped: int) -> Iterator[list[Any]]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from chainlab.datasets.description import quote
 from chainlab.datasets.events import Mask
 from chainlab.datasets.labels import tidy
-from chainlab.datasets.readers.sources import Grid, as_text
+from chainlab.datasets.readers.sources import LIST, Grid, as_text
 from chainlab.errors import InputError
 
 TOTAL = re.compile(
@@ -53,7 +53,7 @@ class Table:
 
     def show(self, role: str, index: int | np.integer) -> str:
         cell = self.cells[role][int(index)].as_py()
-        return quote(cell) if cell else "empty"
+        return quote(cell.replace(LIST, ", ")) if cell else "empty"
 
     def blank(self, role: str) -> Mask:
         return pc.equal(self.cells[role], "").to_numpy()

@@ -21,7 +21,6 @@ BLOCK_SIZE = 1 << 22
 CELLS = pa.list_(pa.string())
 HEAD_ROWS = 100
 _HEAD_SIZE = 1 << 16
-_LONGEST_HEAD_LINE = 1 << 20
 _QUOTED_ROWS = 1 << 12
 
 
@@ -90,13 +89,13 @@ def texts(path: Path, encoding: str, skip_lines: int, size: int | None = None) -
             yield rest
 
 
-def head(path: Path, encoding: str, skip_lines: int) -> list[str]:
-    """The first lines, in which to look for a header and a separator."""
+def head(path: Path, encoding: str, skip_lines: int, wide: bool) -> list[str]:
+    """The first lines, in which to look for a header. Only if `wide` are long ones whole."""
     first = itertools.islice(texts(path, encoding, skip_lines, _HEAD_SIZE), 2)
     lines = list(itertools.islice(_lines(first), HEAD_ROWS))
     if any("\0" in line for line in lines):
         raise _undecodable(path, encoding, "having zero bytes")
-    return [line[:_LONGEST_HEAD_LINE] for line in lines]
+    return lines if wide else [line[:_HEAD_SIZE] for line in lines]
 
 
 def head_rows(lines: list[str], separator: str) -> Iterator[tuple[list[str], int]]:

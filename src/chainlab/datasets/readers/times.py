@@ -28,7 +28,7 @@ UNITS = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3, "excel": 864e8}
 _EXCEL_1970 = 25_569
 
 _NUMBER = re.compile(r"[-+]?\d[\d\s]*([.,]\d*)?([eE][-+]?\d+)?")
-_CLOCK = re.compile(r"\d\d?:\d\d[\d:.]*\s*([AaPp][Mm])?$")
+CLOCK = re.compile(r"\d\d?:\d\d[\d:.]*\s*([AaPp][Mm])?$")
 _ZONED = r":\d\d(?:[.,]\d+)?\s*(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$"
 _DATE = re.compile(
     r"\[?([A-Za-z]{3,9},? )?(\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}(?![.\d])"
@@ -46,7 +46,7 @@ def read_times(table: Table, time_format: str | None) -> Times:
     excel for a spreadsheet's days.
     """
     cells = table.labels("time")
-    if "date" in table and _CLOCK.match(cells[0].as_py()):
+    if "date" in table and CLOCK.match(cells[0].as_py()):
         cells = pc.binary_join_element_wise(table.labels("date"), cells, " ")
         table = dataclasses.replace(table, cells=table.cells | {"time": cells})
     if time_format in UNITS:
@@ -69,7 +69,7 @@ def read_times(table: Table, time_format: str | None) -> Times:
     table.check(zoned != zoned[0], "time", "but all times or none must have a time zone.")
     if re.match(r"\d{4}[-/.]\d", first):
         return _parse(table, ["ISO8601", _guess(first, dayfirst=False)])
-    if _CLOCK.match(first):
+    if CLOCK.match(first):
         cure = "Name the column of days in `columns`, as in date=NAME, or give a `time_format`."
         table.refuse(0, f"{table.names['time']} is {table.show('time', 0)}, with no day. {cure}")
     return _parse(table, [_guess(first, dayfirst) for dayfirst in (False, True)], first)

@@ -21,7 +21,6 @@ from chainlab.datasets.readers.options import (
     Source,
     SourceOption,
     check_settings,
-    separator_named,
 )
 from chainlab.datasets.readers.times import Moment, Times, moment, pause
 from chainlab.errors import InputError
@@ -131,41 +130,31 @@ def read_events(
     """The events of one source, in order and cut into trails, and what was read."""
     check_settings(options, EventOptions.__annotations__)
     named = {str(role): str(name) for role, name in (options.get("columns") or {}).items()}
-    names = column_names(get_args(EventRole), named)
-    wanted = [
-        name
-        for role, name in names.items()
-        if role in named or role in ("trail", "item", "time", "items")
-    ]
+    roles = get_args(EventRole)
+    names = column_names(roles, named)
+    wanted = [names[role] for role in names if role in named or role not in ("date", "count")]
     header = find_header(source, wanted, named, options)
     name, layout, gap = header.grid.name, options.get("layout"), options.get("gap")
 
     by_line = [setting for setting in _LINE_SETTINGS if options.get(setting)]
     is_log = "item" in named or (header.has("trail") and header.has("item"))
     is_table = is_log or named or header.grid.column or options.get("no_header")
-    if not (layout or by_line or is_log or named) and (whole := logs.evident_trails(header)):
-        header, named = whole
-        is_table = True
-    if layout == "lines" or not (layout or is_table):
+    evident = None if layout or by_line or is_log or named else logs.evident_trails(header)
+    table = None
+    if layout == "lines" or not (layout or is_table or evident):
         events, form = lines.read_lines(header, options)
-        description = {"lines": form}
     elif by_line:
         raise InputError(f"{name} is read as a table, so `{by_line[0]}` has no effect. Remove it.")
+    elif evident or "items" in named:
+        events, table = logs.read_whole(*evident or (header, named), options, found=bool(evident))
     else:
-        if "items" in named:
-            separator = separator_named(options.get("item_separator"))
-            columns = ({"trail": "trail"} if header.has("trail") else {}) | named
-            events, table = logs.read_whole(header, columns, separator)
-        else:
-            timed = needs_times or gap is not None
-            in_order = bool(options.get("file_order"))
-            events, table = logs.read_log(
-                header, names, named, options.get("time_format"), in_order, timed
-            )
-        description = {
-            "table": table.describe(*(role for role in get_args(EventRole) if role in table))
-        }
-    description["order"] = "as in the file" if events.times is None else f"by {table.names['time']}"
+        events, table = logs.read_log(header, names, named, options, needs_times or gap is not None)
+    description = (
+        {"table": table.describe(*filter(table.__contains__, roles))} if table else {"lines": form}
+    )
+    description["order"] = (
+        f"by {table.names['time']}" if table and "time" in table else "as in the file"
+    )
 
     events = events.without(options.get("ignore"))
     if gap is not None:
