@@ -4,6 +4,7 @@ from .containers import Graph as Graph
 from .containers import Trails as Trails
 from .description import description_of as description_of
 from .formats import FORMATS as FORMATS
+from .readers.changes import read_changes as read_changes
 from .readers.graphs import read_clicks as read_clicks
 from .readers.graphs import read_graph as read_graph
 from .readers.scores import read_scores as read_scores

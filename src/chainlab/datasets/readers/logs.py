@@ -24,11 +24,10 @@ def evident_trails(header: Header) -> tuple[Header, dict[str, str]] | None:
     """The header and the columns of a table in which each row is plainly one whole trail."""
     if header.grid.separator == SPACES or not (header.grid.column or regularity(header.grid) > 0.5):
         return None
-    place, *others = (
-        [header.place("items")] if header.has("items") else whole_trails(header) or [None]
-    )
-    if place is None or others or time_places(header, list(range(len(header.names)))):
+    places = [header.place("items") or 0] if header.has("items") else whole_trails(header)
+    if len(places) != 1 or time_places(header, list(range(len(header.names)))):
         return None
+    (place,) = places
     for at in range(len(header.names)):
         first, *rest = [cell[-1].isdigit() for cell in header.sample(at)] or [True]
         if not first and len(rest) > 1 and all(rest) and header.grid.rows:
@@ -179,9 +178,9 @@ def read_log(
                 f"{second}. Set "
                 f"{header.advise(time=at)} for the first. For the second, set {cure}."
             )
-    ids, labels = (
-        [*map(int, found)] if role in table.integers else found
-        for role, found in (("trail", ids), ("item", labels))
-    )
+    if "trail" in table.integers:
+        ids = list(map(int, ids))
+    if "item" in table.integers:
+        labels = list(map(int, labels))
     own_ids = np.array(ids, object)[trail[order[events.starts]]]
     return Events(codes[order], labels, events.starts, events.times, own_ids), table

@@ -112,7 +112,7 @@ class Lines:
         if count >= 50 and width <= 4 and self.matching(r"^[\d.]+$").all():
             return True
         seen = np.bincount(sample.ravel())
-        return any(
+        return distinct[0] > 1 and any(
             1 < number <= count / 2 and seen[np.unique(column)].sum() == count
             for number, column in zip(distinct, sample.T, strict=True)
         )
