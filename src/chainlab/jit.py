@@ -127,6 +127,8 @@ def by_address(function: Function, *arguments: object) -> Function:
     A kernel that calls another by name gets a copy of it, which is optimised all over again. One
     that is handed this value compiles as fast as if the callee were empty.
     """
+    import numba.experimental.function_type  # teaches numba the type of the result
+
     signature = tuple(map(numba.typeof, arguments))
     dispatcher = cast(Any, function)
     dispatcher.compile(signature)

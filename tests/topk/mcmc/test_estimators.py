@@ -13,7 +13,7 @@ from chainlab.jit import kernel
 from chainlab.topk.mcmc.convergence import RunningRhat
 from chainlab.topk.mcmc.estimators import build_estimator
 from chainlab.topk.mcmc.loop import Chains
-from chainlab.topk.mcmc.monte_carlo import _depth_of, count_hits
+from chainlab.topk.mcmc.monte_carlo import _invert, count_hits
 from chainlab.topk.mcmc.sampler import built_in
 from chainlab.topk.mcmc.tails import draw_above
 from chainlab.topk.mcmc.target import build_target
@@ -58,8 +58,9 @@ def test_equation_5_is_unbiased_at_any_scale(shift, scale):
 
 
 def test_each_sample_is_placed_exactly_even_after_a_step_past_the_pieces_end():
-    fifth_power = np.eye(6)
-    assert _depth_of(fifth_power, 5, 0.5, 0.1) == pytest.approx(0.5**0.2, rel=1e-9)
+    fifth_power, levels, depths = np.eye(6)[5], np.array([1e-12, 0.01, 0.5, 0.999]), np.empty(4)
+    _invert(fifth_power, levels, 0.1, depths)
+    assert depths == pytest.approx(levels**0.2, rel=1e-10)
 
 
 def test_equation_5_is_unbiased_at_the_papers_size():

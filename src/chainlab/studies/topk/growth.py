@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from chainlab.jit import kernel
+from chainlab.topk.arrays import Ints
 from chainlab.topk.mcmc.estimators import Tables
 from chainlab.topk.mcmc.loop import Chains
 from chainlab.topk.mcmc.sampler import built_in
-from chainlab.topk.mcmc.state import Ints
 from chainlab.topk.mcmc.target import Target, Walk, build_target
 from chainlab.topk.scores.objects import Scores
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chainlab.jit import inner, kernel
-from chainlab.topk.mcmc.state import Ints
+from chainlab.topk.arrays import Ints
 
 ENTRY = np.dtype([("key", np.uint64), ("value", np.float64)])  # key 0 marks a free slot
 Table = NDArray[np.void]

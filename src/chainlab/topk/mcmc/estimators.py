@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from chainlab.jit import inner
+from chainlab.topk.arrays import Ints
 from chainlab.topk.integration.evaluator import Evaluator, build_evaluator, log_pr
+from chainlab.topk.integration.score_range import band_floor
 from chainlab.topk.mcmc import monte_carlo
 from chainlab.topk.mcmc.moments import Moments, build_moments, quick_log_pr
-from chainlab.topk.mcmc.state import Ints
+from chainlab.topk.mcmc.rivals import Rivals, build_rivals
 from chainlab.topk.scores.distributions import UNIFORM, Laws
 from chainlab.topk.scores.objects import Scores
 
@@ -24,7 +26,9 @@ class Tables(NamedTuple):
     laws: Laws
     evaluator: Evaluator
     moments: Moments
-    rivals: monte_carlo.Rivals
+    rivals: Rivals
+    floor: float  # of the samples that Equation 5 makes for scores that are not all uniform
+    scratch: monte_carlo.Scratch
 
 
 Estimate = Callable[[Tables, Ints, np.random.Generator], float]
@@ -45,13 +49,15 @@ def _equation3(tables: Tables, sequence: Ints, rng: np.random.Generator) -> floa
 @inner(forceinline=True)
 def _equation5_uniform(tables: Tables, sequence: Ints, rng: np.random.Generator) -> float:
     laws, rivals, samples = tables.laws, tables.rivals, tables.samples
-    return math.log(monte_carlo.equation5_uniform(laws, rivals, sequence, samples, rng))
+    return math.log(
+        monte_carlo.equation5_uniform(laws, rivals, tables.scratch, sequence, samples, rng)
+    )
 
 
 @inner(forceinline=True)
 def _equation5(tables: Tables, sequence: Ints, rng: np.random.Generator) -> float:
     laws, rivals, samples = tables.laws, tables.rivals, tables.samples
-    return math.log(monte_carlo.equation5(laws, rivals, sequence, samples, rng))
+    return math.log(monte_carlo.equation5(laws, rivals, tables.floor, sequence, samples, rng))
 
 
 def build_estimator(scores: Scores, k: int, name: str, samples: int) -> tuple[Estimate, Tables]:
@@ -61,5 +67,8 @@ def build_estimator(scores: Scores, k: int, name: str, samples: int) -> tuple[Es
     estimate = {"exact": _exact, "equation3": _equation3, "equation5": equation5}[name]
     evaluator = build_evaluator(scores, k)
     moments = build_moments(evaluator.pieces, k)
-    rivals = monte_carlo.build_rivals(scores, k, with_floor=estimate is _equation5)
-    return estimate, Tables(samples, scores.laws, evaluator, moments, rivals)
+    floor = -math.inf
+    if estimate is _equation5:  # just below the band, so that a known score at its floor counts
+        floor = math.nextafter(band_floor(scores, k, monte_carlo.LOG_NEGLECTED), -math.inf)
+    sampled = build_rivals(scores.laws, k), floor, monte_carlo.build_scratch(k)
+    return estimate, Tables(samples, scores.laws, evaluator, moments, *sampled)

@@ -10,10 +10,11 @@ import numpy as np
 from chainlab.errors import InputError
 from chainlab.jit import by_address, inner, is_compiled, kernel
 from chainlab.seeds import derive
+from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.mcmc import cache
 from chainlab.topk.mcmc.estimators import Tables
 from chainlab.topk.mcmc.sampler import Propose, Sampler, Undo
-from chainlab.topk.mcmc.state import Floats, Ints, State, States, initial_states
+from chainlab.topk.mcmc.state import State, States, initial_states
 from chainlab.topk.mcmc.target import CHAIN, TOTALS, Judge, Target, Walk
 from chainlab.topk.scores.distributions import Laws
 

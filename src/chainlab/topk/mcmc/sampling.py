@@ -20,6 +20,7 @@ from chainlab.topk.mcmc.loop import Chains
 from chainlab.topk.mcmc.sampler import Sampler, built_in
 from chainlab.topk.mcmc.target import build_target
 from chainlab.topk.scores.objects import Scores
+from chainlab.topk.scores.tables import independent_scores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,6 +92,7 @@ def sample(
     >>> found.sequence, round(found.probability, 3)
     (('c', 'd'), 0.193)
     """
+    scores = independent_scores(scores)
     k = scores.check_k(k)
     chains = checks.whole("chains", chains, 1, limits.MAX_CHAINS)
     steps = checks.whole("steps", steps, 1, limits.MAX_STEPS)

@@ -3,13 +3,11 @@
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chainlab.jit import inner, kernel
+from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.scores.distributions import Laws, draw
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 Memory = TypeVar("Memory")
 
 
@@ -52,6 +50,15 @@ def initial_states(laws: Laws, chains: int, rng: np.random.Generator) -> States:
 def pick(count: int, rng: np.random.Generator) -> int:
     """One of the numbers 0 to `count` - 1, each equally likely."""
     return int(rng.random() * count)
+
+
+@inner(forceinline=True)
+def is_among(o: int, objects: Ints) -> bool:
+    """Whether object `o` is one of `objects`."""
+    found = False
+    for other in objects:
+        found |= other == o
+    return found
 
 
 @inner(forceinline=True)

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chainlab.jit import inner, kernel, prefetch
+from chainlab.topk.arrays import Ints
 from chainlab.topk.mcmc.cache import Table, find, fingerprint
 from chainlab.topk.mcmc.estimators import Estimate, Tables, build_estimator
-from chainlab.topk.mcmc.state import Ints
 from chainlab.topk.scores.objects import Scores
 
 TIE = 1e-9

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chainlab.jit import inner, kernel
-from chainlab.topk.mcmc.state import Floats, Ints, State, States, beats
+from chainlab.topk.arrays import Floats, Ints
+from chainlab.topk.mcmc.state import State, States, beats, is_among
 from chainlab.topk.mcmc.tails import draw_above
 from chainlab.topk.scores.distributions import Laws, cdf, draw
 
@@ -80,9 +81,7 @@ def _fill_from_below(state: State[Memory], above: int, rng: np.random.Generator)
     """Complete a top k of which only the first `above` exceed the threshold."""
     found = above
     for o in range(len(state.ranking)):
-        placed = False
-        for rank in range(above):
-            placed |= state.ranking[rank] == o
+        placed = is_among(o, state.ranking[:above])
         while not placed:
             score = draw(state.laws, o, rng)
             if score <= state.memory.threshold:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chainlab.jit import inner
-from chainlab.topk.mcmc.state import Floats, Ints, State, States, exchange, pick, relocate
+from chainlab.topk.arrays import Floats, Ints
+from chainlab.topk.mcmc.state import State, States, exchange, pick, relocate
 from chainlab.topk.scores.distributions import UNIFORM, Laws, exceeds
 
 

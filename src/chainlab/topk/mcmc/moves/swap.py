@@ -3,7 +3,8 @@
 import numpy as np
 
 from chainlab.jit import inner
-from chainlab.topk.mcmc.state import Ints, State, States, exchange, pick
+from chainlab.topk.arrays import Ints
+from chainlab.topk.mcmc.state import State, States, exchange, pick
 from chainlab.topk.scores.distributions import Laws
 
 
