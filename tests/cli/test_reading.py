@@ -3,6 +3,9 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
+from chainlab.cli import reading
+from chainlab.datasets.readers.options import EventOptions, FileOptions
+
 
 def test_a_confidence_interval_is_not_taken_for_hard_bounds(chainlab):
     Path("s.csv").write_text("id,mean,lower,upper\na,12,11,13\nb,9.9,8.9,10.9\n")
@@ -21,3 +24,16 @@ def test_a_command_says_what_it_read(chainlab):
     assert 'trail from who ("u"), item from page' in said
     assert "Read order: by when\n" in said
     assert 'Read first trail: "a", "b\\x1b"\n' in said
+
+
+def test_every_shared_setting_of_the_readers_is_an_option():
+    assert FileOptions.__annotations__.keys() <= reading.SCORES.keys()
+    assert EventOptions.__annotations__.keys() == reading.HISTORIES.keys()
+
+
+def test_a_models_gap_does_not_stop_it_from_scoring_trails_without_times(chainlab):
+    Path("log.csv").write_text("trail,item,time\nu,a,1\nu,b,2\nu,a,3\n")
+    Path("t.txt").write_text("a b a\n")
+    chainlab("fit", "log.csv", "--gap", 5, "--model", "first_order", "-o", "m")
+    assert chainlab("score", "m", "t.txt", "--json").json["items_scored"] == 2
+    assert "no time column" in chainlab("score", "m", "t.txt", "--gap", 5, status=1).err

@@ -89,7 +89,8 @@ class Table:
 
     def describe(self, *roles: str) -> str:
         """The number of rows and the columns used, with what the first row has in them."""
-        used = (f"{role} from {self.names[role]} ({self.show(role, 0)})" for role in roles)
+        origins = {role: f" from {name}" * (name != role) for role, name in self.names.items()}
+        used = (f"{role}{origins[role]} ({self.show(role, 0)})" for role in roles)
         skipped = f", less {self.skipped:,} comments or repeated headers" * bool(self.skipped)
         return (
             f"{len(self.rows):,} rows of {self.grid.form}{skipped}; "
