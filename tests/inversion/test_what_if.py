@@ -138,3 +138,9 @@ def test_a_trap_is_refused_only_if_no_visitor_exits_there():
 def test_nodes_that_lose_their_way_in_get_no_visits():
     after = invert(SITE, VISITS).what_if(remove=table(("c", "x")))["after"]
     assert list(after[3:]) == [0, 0] and after.sum() == pytest.approx(305)
+
+
+def test_a_steady_state_cannot_drain_into_a_node_that_was_never_visited():
+    fit = invert(pd.concat([SITE, table(("x", "unseen"))]), VISITS)
+    with pytest.raises(InputError, match='stranded at "unseen"'):
+        fit.what_if(remove=table(("x", "y")))

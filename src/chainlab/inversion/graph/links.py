@@ -47,7 +47,8 @@ class Links:
         """A sparse matrix with a row for each source."""
         from scipy import sparse
 
-        return sparse.csr_array((by_edge, self.targets, self.starts), shape=(self.size, self.size))
+        targets, starts = self.targets.astype(np.int32), self.starts.astype(np.int32)
+        return sparse.csr_array((by_edge, targets, starts), shape=(self.size, self.size))
 
     def only(self, keep: np.ndarray) -> "Links":
         if keep.all():

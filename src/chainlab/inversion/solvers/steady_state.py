@@ -1,6 +1,7 @@
 """The visits that a chain gives: the forward problem, of which inversion is the reverse."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
 
 NONE = 1e-9  # a share of a node's visits below this is rounding
-ACCURACY = 1e-9  # of the imbalance that is left, as a share of the first
+ACCURACY = 1e-8  # of the imbalance that is left, as a share of the first
 RIDGE = 1e-11  # makes a steady state's singular system fit to be factorised
 
 
@@ -76,7 +77,7 @@ def _survey(
     tails, heads = steps.spread(blocks), blocks[steps.targets]
     crossing = tails != heads
     tails, heads = tails[crossing], heads[crossing]
-    traps = np.bincount(blocks, onward < 1 - NONE) + np.bincount(tails, minlength=count) == 0
+    traps = np.bincount(tails, minlength=count) == 0
     if former is not None:
         former = former.only(former.weights * former.spread(onward) * visits[former.targets] > 0)
         tails = np.concatenate([tails, former.spread(blocks)])
@@ -85,6 +86,7 @@ def _survey(
     part_of_block = csgraph.connected_components(joins, directed=False)[1]
     parts = part_of_block[blocks]
     is_open = np.bincount(parts, entering)[part_of_block] > 0
+    traps &= ~is_open | (np.bincount(blocks, onward < 1 - NONE) == 0)
     held, totals = np.bincount(blocks, visits), np.bincount(parts, visits)[part_of_block]
     dead_ends = (np.diff(steps.starts) == 0) & (onward > 0) & (totals[blocks] > 0)
     minor = (2 * held < totals) | (2 * held <= totals) & (
@@ -100,14 +102,15 @@ def _survey(
 
 
 def _solve(steps: Links, inflow: "csc_array", sizes: np.ndarray, gained: np.ndarray) -> np.ndarray:
-    """x such that x - inflow @ x = gained, by BiCGSTAB with ever dearer preconditioners."""
+    """x such that x - inflow @ x = gained. Each method is kept for as long as it makes headway."""
     from scipy.sparse import linalg
 
-    wanted = gained / sizes
-    if not (goal := ACCURACY * np.linalg.norm(wanted)):
-        return np.zeros(len(sizes))
-    goal = max(goal, 1e-15 * len(sizes) ** 0.5)
-    for limit, precondition in _preconditioners(steps, inflow, sizes):
+    found, left = np.zeros(len(sizes)), gained / sizes
+    goal = max(ACCURACY * np.linalg.norm(left), 1e-15 * len(sizes) ** 0.5)
+    methods, headway = _methods(steps, inflow, sizes), False
+    while (error := np.linalg.norm(left)) > 2 * goal:
+        if not headway:
+            krylov, precondition, least_gain = next(methods)
 
         def product(errors: np.ndarray, precondition: Preconditioner = precondition) -> np.ndarray:
             change = precondition(errors * sizes)
@@ -115,25 +118,33 @@ def _solve(steps: Links, inflow: "csc_array", sizes: np.ndarray, gained: np.ndar
 
         operator = linalg.LinearOperator(inflow.shape, product, dtype=float)
         with np.errstate(all="ignore"):
-            found, _ = linalg.bicgstab(operator, wanted, rtol=0, atol=goal, maxiter=limit)
-            if np.linalg.norm(product(found) - wanted) <= 100 * goal:
-                return precondition(found * sizes)
-    raise ConvergenceError("The visits did not settle, because too little ties the graph together.")
+            change = precondition(krylov(operator, left, rtol=0, atol=goal)[0] * sizes)
+            remains = left - (change - inflow @ change) / sizes
+            gain = error / np.linalg.norm(remains)
+        if gain > 1:
+            found, left = found + change, remains
+        headway = gain > least_gain
+    return found
 
 
-def _preconditioners(
+def _methods(
     steps: Links, inflow: "csc_array", sizes: np.ndarray
-) -> Iterator[tuple[int, Preconditioner]]:
-    """With the iterations that each is worth: none, for a chain that mixes fast; the Laplacian of
-    the flows, for one that is slow but nearly reversible; and exact elimination for the rest."""
+) -> Iterator[tuple[Callable[..., tuple[np.ndarray, int]], Preconditioner, float]]:
+    """Ever dearer solvers, with a preconditioner and the least that a round must divide the error
+    by: for a chain that mixes fast, for one that is slow but nearly reversible, and for any."""
     from scipy import sparse
     from scipy.sparse import linalg
 
-    yield 30, lambda gap: gap
+    moving = (1 - inflow.diagonal()).clip(min=1e-6)
+    yield functools.partial(linalg.bicgstab, maxiter=20), lambda gap: gap / moving, 300
+
+    gmres = functools.partial(linalg.gmres, restart=30, maxiter=1)
     sources, flows = steps.sources(), steps.spread(sizes) * steps.weights
     leaving, moves = (sizes - steps.sum_out(flows)).clip(min=0), sources != steps.targets
     edges = sources[moves], steps.targets[moves], flows[moves] / 2
     factor = cholesky.factorise_laplacian(len(sizes), *edges, leaving + RIDGE * sizes)
-    yield 150, lambda gap: sizes * factor(gap)
+    yield gmres, lambda gap: sizes * factor(gap), 2
+
     system = sparse.eye_array(len(sizes)) * (1 + RIDGE) - inflow
-    yield 50, linalg.splu(system.tocsc(), permc_spec="MMD_AT_PLUS_A").solve
+    yield gmres, linalg.splu(system.tocsc(), permc_spec="MMD_AT_PLUS_A").solve, 2
+    raise ConvergenceError("The visits did not settle, because too little ties the graph together.")
