@@ -9,6 +9,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from chainlab.errors import InputError
+
 PACKAGE = Path(__file__).resolve().parent
 
 
@@ -26,8 +28,12 @@ def _statements(body: Iterable[ast.AST]) -> Iterator[ast.Import | ast.ImportFrom
 @functools.cache
 def names(file: Path) -> tuple[str, ...]:
     """The dotted names that `file` imports. A relative one keeps its leading dots."""
+    try:
+        tree = ast.parse(file.read_bytes(), str(file))
+    except SyntaxError as error:
+        raise InputError(f"{file}, line {error.lineno}: {error.msg}.") from None
     found = []
-    for node in _statements(ast.parse(file.read_bytes(), str(file)).body):
+    for node in _statements(tree.body):
         start = ""
         if isinstance(node, ast.ImportFrom):
             start = "." * node.level + (f"{node.module}." if node.module else "")

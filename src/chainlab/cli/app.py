@@ -5,6 +5,7 @@ import gc
 import io
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
@@ -22,13 +23,33 @@ app = typer.Typer(
 )
 for command in (scores.topk, trails.fit, trails.score, trails.predict, graphs.invert, run.init):
     app.command(short_help=str(command.__doc__).splitlines()[0])(command)
-app.command(
-    context_settings={
-        "allow_extra_args": True,
-        "ignore_unknown_options": True,
-        "help_option_names": ["--help"],  # -h would be picked out of Snakemake's short options
-    }
-)(run.run)
+for passing_on in (run.run, run.clean):
+    app.command(
+        cls=run.PassingOn,
+        context_settings={
+            "allow_extra_args": True,
+            "ignore_unknown_options": True,
+            "help_option_names": ["--help"],  # -h would be picked out of Snakemake's short options
+        },
+    )(passing_on)
+app.command()(run.diff)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib import metadata
+
+        print(f"chainlab {metadata.version('chainlab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Take the options that come before a command."""
 
 
 def main(arguments: list[str] | None = None) -> None:

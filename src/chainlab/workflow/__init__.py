@@ -1,1 +1,1 @@
-"""What the Snakefile and its jobs need: the config schema, job descriptions and captions."""
+"""Configs, code hashes and jobs: what the Snakefile needs, with nothing about any one study."""

@@ -1,113 +1,104 @@
 """Hashes of the code and the files that a job depends on."""
 
 import ast
+import contextlib
 import functools
 import hashlib
 import json
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
-from importlib import metadata
 from pathlib import Path
-from typing import Any
 
+from chainlab import imports
+from chainlab.files import replacing
+
+STATE = Path(".snakemake", "chainlab")
+"""Where the workflow keeps what is not a result."""
 LIBRARIES = {
     *("numpy", "scipy", "pandas", "pyarrow", "numba", "jax", "optax"),
-    *("matplotlib", "jinja2"),
+    *("matplotlib", "seaborn", "jinja2"),
 }
-_version = functools.cache(metadata.version)
+"""The libraries whose version can change a result."""
 
 
-def _digest(parts: Iterable[object]) -> str:
-    return hashlib.sha256(repr(list(parts)).encode()).hexdigest()[:16]
+def digest(value: object, length: int = 16) -> str:
+    """A hash of plain data: dicts, lists, text and numbers."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = sorted(name for name in folders if name not in ("__pycache__", "_workflow"))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
 def content(path: Path) -> str:
-    """A hash of a file's bytes, or of the names and bytes of all files in a folder."""
+    """The SHA-256 of a file's bytes, or of the names and hashes of all files in a folder."""
     if path.is_dir():
-        return _digest((str(file.relative_to(path)), content(file)) for file in _files(path))
+        return digest([(str(f.relative_to(path)), content(f)) for f in files_in(path)], 64)
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _summary(file: Path) -> tuple[str, list[str]]:
-    """A hash that ignores comments, layout and docstrings, and the names the file imports."""
-    if file.suffix not in (".py", ".pyi"):
-        return content(file), []
+def _syntax(file: Path) -> str:
+    """A hash of Python code that ignores comments, layout and docstrings."""
     tree = ast.parse(file.read_bytes(), str(file))
-    imports = set()
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            imports |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            imports |= {f"{node.module}.{alias.name}" for alias in node.names}
-        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [
                 line
                 for line in node.body
                 if not (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
             ]
-    return _digest([ast.dump(tree)]), sorted(imports)
+    return digest(ast.dump(tree))
 
 
-def _unit(name: str) -> str:
-    """The subpackage or top-level module that a dotted name lies in.
-
-    Subpackages count whole, because their lazy imports and registries cannot be followed.
-    `workflow` has neither, and its modules count singly, so that a caption reruns no job.
-    """
-    parts = name.split(".")
-    return ".".join(parts[: 3 if parts[1:2] == ["workflow"] else 2])
+@functools.cache
+def _templates(folder: Path) -> list[Path]:
+    """The files in one of chainlab's folders that its modules read as data."""
+    if not folder.is_relative_to(imports.PACKAGE):
+        return []
+    return [file for file in folder.iterdir() if file.suffix in (".jinja", ".css", ".js")]
 
 
-class Source:
-    """A frozen copy of the package. Jobs import it, so they run the code that was hashed."""
+class Hashes:
+    """The hashes of files, each as it was when first asked for."""
 
-    def __init__(self, package: Path, store: Path) -> None:
-        self.folder = store / content(package)
-        if not self.folder.exists():
-            self._freeze(package)
-        self._units = json.loads((self.folder / "units.json").read_text())
-        self.fingerprint = functools.cache(self._fingerprint)
+    def __init__(self, known: dict[str, str] | None = None) -> None:
+        self.known = known or {}
+        # Parsing is slow, so each syntax tree's hash is remembered under that of the file's bytes.
+        self._trees: dict[str, str] = {}
+        with contextlib.suppress(OSError, ValueError):
+            self._trees = json.loads((STATE / "trees.json").read_bytes())
 
-    def _freeze(self, package: Path) -> None:
-        self.folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.folder.parent) as scratch:
-            draft = Path(scratch, "draft")
-            units: dict[str, list[Any]] = {}
-            for file in _files(package):
-                name = "chainlab" / file.relative_to(package)
-                (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, draft / name)
-                module = ".".join(name.with_suffix("").parts)
-                units.setdefault(_unit(module), []).append((str(name), *_summary(file)))
-            (draft / "units.json").write_text(json.dumps(units))
-            try:
-                draft.rename(self.folder)
-            except OSError:
-                if not self.folder.exists():  # otherwise another run got there first
-                    raise
+    def __call__(self, file: Path) -> str:
+        if str(file) not in self.known:
+            found = content(file)
+            if file.suffix == ".py":
+                found = self._trees[found] = self._trees.get(found) or _syntax(file)
+            self.known[str(file)] = found
+        return self.known[str(file)]
 
-    def _fingerprint(self, script: Path) -> dict[str, Any]:
-        """The hash of a script with all it can reach, and the libraries' versions."""
-        digest, pending = _summary(script)
-        hashes, imported = {"script": digest}, set()
-        while pending:
-            name = pending.pop()
-            imported.add(name.partition(".")[0])
-            for unit in self._units if name == "chainlab" else [_unit(name)]:
-                for file, digest, imports in self._units.get(unit, []):
-                    if file not in hashes:
-                        hashes[file] = digest
-                        pending += imports
-        return {
-            "code": _digest(sorted(hashes.items())),
-            "libraries": {name: _version(name) for name in sorted(imported & LIBRARIES)},
-        }
+    def remember(self) -> None:
+        with replacing(STATE / "trees.json") as draft:
+            draft.write_text(json.dumps(self._trees))
+
+    def of_code(self, files: Iterable[Path]) -> str:
+        """One hash of Python files and the templates beside them, wherever their folder lies."""
+        files = list(files)
+        templates = {template for file in files for template in _templates(file.parent)}
+        return digest(sorted((file.name, self(file)) for file in (*files, *templates)))
+
+
+def reach(code: Iterable[str]) -> list[Path]:
+    """The files that `code` can load: each name is a Python file or a module of chainlab's."""
+    roots = []
+    for name in code:
+        is_module = name.startswith("chainlab.") and not name.endswith(".py")
+        roots += imports.files_of(name) if is_module else [Path(name)]
+    return imports.closure(roots)
+
+
+def libraries(files: Iterable[Path]) -> list[str]:
+    """Those of the `LIBRARIES` that `files` import."""
+    return sorted({name.partition(".")[0] for f in files for name in imports.names(f)} & LIBRARIES)

@@ -1,19 +1,18 @@
 """Merging the defaults, presets and the user's configs into the one config of a run."""
 
-import hashlib
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from chainlab.errors import InputError, nearest
-from chainlab.files import replacing
+from chainlab.workflow.paths import DEFAULTS, ROOT
 
-_PACKAGE = Path(__file__).parents[1]
-ROOT = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parents[1]
-"""The folder with the Snakefile: inside the package in a wheel, else the checkout."""
-DEFAULTS = ROOT / "config.yaml"
+Values = dict[str, Any]
+Upgrade = Callable[[Values, Values], tuple[Values, Values]]
+"""Takes a layer and the defaults. Gives the layer in today's format, and the defaults of its day."""
 
 
 def merge(base: Any, overlay: Any) -> Any:
@@ -23,7 +22,7 @@ def merge(base: Any, overlay: Any) -> Any:
     return overlay
 
 
-class _Loader(yaml.SafeLoader):
+class _Loader(yaml.CSafeLoader):
     """Merges a block that is given twice, where YAML would silently drop the first."""
 
     def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
@@ -34,7 +33,7 @@ class _Loader(yaml.SafeLoader):
         return mapping
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path) -> Values:
     try:
         with path.open("rb") as stream:
             values = yaml.load(stream, _Loader) or {}
@@ -47,7 +46,7 @@ def read(path: Path) -> dict[str, Any]:
     return values
 
 
-def _changes(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+def _changes(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> Values:
     return {
         key: _changes(value, defaults[key])
         if isinstance(value, dict) and isinstance(defaults.get(key), dict)
@@ -64,24 +63,25 @@ def preset(name: str) -> Path:
     return presets[name]
 
 
-def freeze(folder: Path, presets: Sequence[str], configfiles: Sequence[Path]) -> Path:
-    """Write the config of a run in `folder` to a file that later edits cannot reach.
+def combine(
+    upgrade: Upgrade,
+    presets: Sequence[str] = (),
+    own: Path | None = None,
+    others: Sequence[Values] = (),
+) -> Values:
+    """The config of a run. Later wins: the defaults, `presets`, the file `own`, then `others`.
 
-    Later wins: the defaults, the presets, the folder's config.yaml, then `configfiles`.
+    If `own` is a whole copy of the defaults, only what was changed in it outranks the presets.
     """
-    values = defaults = read(DEFAULTS)
-    own = read(folder / "config.yaml") if (folder / "config.yaml").exists() else {}
-    if own.keys() >= defaults.keys():  # a whole copy, which would leave nothing of a preset
-        own = _changes(own, defaults)
-    for layer in (
+    defaults = read(DEFAULTS)
+    mine = read(own) if own and own.exists() and not own.samefile(DEFAULTS) else {}
+    is_whole = mine.keys() >= defaults.keys() - {"figures", "sweeps"}
+    mine, original = upgrade(mine, defaults)
+    layers = [
+        defaults,
+        mine if is_whole else {},
         *(read(preset(name)) for name in presets),
-        own,
-        *map(read, configfiles),
-    ):
-        values = merge(values, layer)
-    text = yaml.safe_dump(values, sort_keys=False)
-    name = hashlib.sha256(text.encode()).hexdigest()[:16]
-    frozen = folder / ".snakemake" / "chainlab" / "configs" / f"{name}.yaml"
-    with replacing(frozen) as draft:
-        draft.write_text(text)
-    return frozen
+        _changes(mine, original) if is_whole else mine,
+        *(upgrade(layer, defaults)[0] for layer in others),
+    ]
+    return functools.reduce(merge, layers)

@@ -1,152 +1,199 @@
-"""What the rules ask of the config: their params, their resources and their exhibits."""
+"""What the rules ask of the config: which jobs there are, and each one's param."""
 
 import dataclasses
 import functools
-import hashlib
 import json
-import math
 import os
-import re
-import shlex
 import sys
-import sysconfig
-import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from chainlab.files import replacing
-from chainlab.workflow import config as schema
-from chainlab.workflow import hashing
+from chainlab.datasets.catalogue import Entry
+from chainlab.errors import InputError
+from chainlab.workflow import batches, config, hashing, launch, layers
+from chainlab.workflow.batches import Batch
+from chainlab.workflow.paths import ROOT
+from chainlab.workflow.runs import Data, Run
+from chainlab.workflow.study import Setup, Study
 
-STATE = Path(".snakemake", "chainlab")
-Amount = float | Callable[[Any, float], float]
+Value = TypeVar("Value")
+ByWildcards = Callable[[Any], Value] | Value
+
+_version = functools.cache(metadata.version)
 
 
-def _megabytes(files: Iterable[str]) -> float:
-    """Snakemake's `input.size_mb` starts an event loop for each call, a fifth of a dry run."""
-    return sum(map(os.path.getsize, filter(os.path.exists, files))) / 1e6
-
-
-def needs(mem_mb: Amount, minutes: Amount) -> dict[str, Callable[..., int]]:
-    """A rule's memory and run time, doubled at each retry.
-
-    Each is a number, or a function of the wildcards and the size of the inputs in MB.
-    """
-
-    def resource(amount: Amount) -> Callable[..., int]:
-        def value(wildcards: Any, input: Any, attempt: int) -> int:
-            base = amount(wildcards, _megabytes(input)) if callable(amount) else amount
-            return math.ceil(base * 2 ** (attempt - 1))
-
-        return value
-
-    return {"mem_mb": resource(mem_mb), "runtime": resource(minutes)}
+def _plain(value: object) -> Any:
+    return json.loads(json.dumps(value, default=to_jsonable_python))
 
 
 class Plan:
     """The checked config, and the state of the folder that the workflow runs in."""
 
-    def __init__(self, values: Mapping[str, Any], root: str) -> None:
-        self.root = Path(root)  # on a cluster node this module is a frozen copy, far from it
-        self.config = schema.load(values, self.root / "config.yaml")
-        self.studies = schema.active(self.config)
-        for name, entry in self.config.datasets.items():
-            if entry.path and name not in self.datasets():
-                print(f'Note: no study that runs lists "{name}" in its datasets.', file=sys.stderr)
-        self._source = hashing.Source(Path(__file__).parents[1], STATE.absolute() / "source")
-        self._content = functools.cache(hashing.content)
-        self.exhibits = functools.cache(self._exhibits)
+    def __init__(
+        self,
+        workflow: Any,
+        given: layers.Values,
+        studies: Sequence[Study[Any]],
+        upgrade: layers.Upgrade,
+    ) -> None:
+        self._workflow = workflow
+        self.prefix = Path(workflow.modifier.path_modifier.replace_prefix("results")).parent
+        """Where a `module` puts its files; else the working folder."""
+        self.uses_conda = "CONDA" in {m.name for m in workflow.deployment_settings.deployment_method}
+        inherited = None if workflow.is_main_process else launch.Snapshot.inherited(self.prefix)
+        snapshot = inherited or launch.Snapshot.take(workflow, given, upgrade)
+        self.config = config.load(snapshot.values, studies)
+        self.catalogue = self.config.common.datasets
+        self.studies = {study.name: study for study in studies}
+        self.gaps: dict[str, str] = {}
+        """The data sets that could not be downloaded, each with the cause."""
+        self.setups = {name: self._reachable(name, snapshot.unreachable) for name in self.studies}
+        self.active = [name for name in self.studies if self.setups[name].datasets]
+        """The studies that run."""
+        self.runs = {
+            name: study.runs(self.setups[name]) if name in self.active else []
+            for name, study in self.studies.items()
+        }
         # Every rule reads the marker. Losing .snakemake/ loses the record of past settings;
         # the new marker is then newer than every result, so none is trusted.
-        self.marker = str(STATE / "marker")
-        if not Path(self.marker).exists():
-            Path(self.marker).touch()
+        self.marker = str(hashing.STATE / "marker")
+        self._marker = self.prefix / self.marker
+        if not self._marker.exists():
+            self._marker.parent.mkdir(parents=True, exist_ok=True)
+            self._marker.touch()
 
-    def prepare_environment(self) -> None:
-        """Give jobs the hashed source, one thread each, and caches in the working folder."""
-        paths = [str(self._source.folder), os.environ.get("PYTHONPATH")]
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-        os.environ.update(NUMBA_NUM_THREADS="1", PJRT_NPROC="1")
-        cache = os.environ.setdefault("CHAINLAB_CACHE", str(STATE.absolute() / "cache"))
-        os.environ.setdefault("MPLCONFIGDIR", str(Path(cache, "matplotlib")))
-        # For the cluster-generic profile's commands.
-        os.environ["PATH"] += os.pathsep + sysconfig.get_path("scripts")
-        os.environ["CHAINLAB_JOBS"] = str(STATE.absolute() / "cluster" / uuid.uuid4().hex)
-        if Path(sys.executable).exists():  # Snakemake puts it in shell commands as it is
-            sys.executable = shlex.quote(sys.executable)
+        self._hashes = hashing.Hashes(dict(snapshot.hashes))
+        self._fingerprint = functools.cache(self._find_fingerprint)
+        wanted = [(name, "", run) for name, runs in self.runs.items() for run in runs]
+        for name, points in self.config.sweeps.items():
+            study = self.config.common.sweeps[name].study
+            wanted += [(study, name, run) for point in points for run in point.runs]
+        self._batches = batches.share_out(wanted, self.prefix, self._is_current)
+        self._by_wildcards = {tuple(b.wildcards.values()): b for b in self._batches.values()}
+        self._data = {d.folder: d for batch in self._by_wildcards.values() for d in batch.data}
+        if not inherited:
+            self._note_unused()
+            self._hash_everything()
+            dataclasses.replace(snapshot, hashes=self._hashes.known).pass_on(self.prefix)
+        launch.prepare_environment(self.uses_conda)
 
-    def job(
-        self,
-        script: str,
-        settings: Callable[[Any], object] | object = None,
-        files: Callable[[Any], Iterable[Path]] = lambda wildcards: (),
-    ) -> Callable[[Any], dict[str, Any]]:
-        """A rule's one param: all that decides its outputs, apart from its inputs.
+    def _reachable(self, study: str, unreachable: Mapping[str, str]) -> Setup[Any]:
+        """A study's setup with the data sets that it can run on: none if it is switched off."""
+        setup = self.config.setups[study]
+        listed = setup.datasets if study in self.config.common.studies else []
+        folders = {name: self.catalogue[name].download or "" for name in listed}
+        self.gaps |= {name: unreachable[f] for name, f in folders.items() if f in unreachable}
+        kept = {"datasets": [name for name in listed if name not in self.gaps]}
+        return dataclasses.replace(setup, settings=setup.settings.model_copy(update=kept))
 
-        `settings` (a value, or a function of the wildcards) reach the script as plain data;
-        `files` are the user's files that it reads.
-        """
+    def _note_unused(self) -> None:
+        used = {data.name for data in self._data.values()}
+        for name, entry in self.catalogue.items():
+            if entry.path and name not in used:
+                print(f'Note: no study that runs lists "{name}" in its datasets.', file=sys.stderr)
 
-        def describe(wildcards: Any) -> dict[str, Any]:
-            description = {
-                **self._source.fingerprint(self.root / "scripts" / script),
-                "files": {str(file): self._content(Path(file)) for file in files(wildcards)},
-                "settings": (settings(wildcards) if callable(settings) else settings) or {},
-            }
-            return json.loads(json.dumps(description, sort_keys=True, default=to_jsonable_python))
+    def _hash_everything(self) -> None:
+        """Fix the hashes of the code and of the user's files as they are now."""
+        code = {name for batch in self._by_wildcards.values() for name in batch.runs[0].code}
+        files = [file for data in self._data.values() for file in self.files(data)]
+        for file in (*hashing.reach(code), *launch.source_files(), *files):
+            self._hashes(file)
+        self._hashes.remember()
 
-        return describe
+    def batch(self, wildcards: Any) -> Batch:
+        key = (wildcards.dataset, wildcards.method, wildcards.digest)
+        if key not in self._by_wildcards:
+            raise InputError(f"The config has no run {'/'.join(key)}.")
+        return self._by_wildcards[key]
+
+    def batches(self, runs: Iterable[Run]) -> list[Batch]:
+        """The jobs that compute `runs`."""
+        return list({id(self._batches[run.id]): self._batches[run.id] for run in runs}.values())
+
+    def data(self, wildcards: Any) -> Data:
+        return self._data[f"results/data/{wildcards.kind}/{wildcards.dataset}/{wildcards.digest}"]
+
+    def files(self, data: Data) -> list[Path]:
+        """The user's files that a data set is read from."""
+        return Entry(**data.recipe).files(data.kind)
+
+    def in_use(self) -> list[str]:
+        """The folders of the prepared data sets and of the jobs that the config needs."""
+        return sorted([*self._data, *(str(batch.folder) for batch in self._by_wildcards.values())])
 
     def downloads(self) -> dict[str, list[str]]:
         """The folders in `downloads/` that this run needs, each with the data sets it serves."""
         folders: dict[str, list[str]] = {}
-        for name in self.datasets():
-            if folder := self.config.datasets[name].download:
-                folders.setdefault(folder, []).append(name)
+        for data in self._data.values():
+            if data.download and data.name not in folders.setdefault(data.download, []):
+                folders[data.download].append(data.name)
         return folders
 
-    def datasets(self) -> list[str]:
-        return list(dict.fromkeys(name for names in self.studies.values() for name in names))
+    def job(
+        self,
+        settings: ByWildcards[object] = None,
+        code: ByWildcards[Sequence[str]] = (),
+        files: ByWildcards[Sequence[Path]] = (),
+    ) -> Callable[[Any], dict[str, Any]]:
+        """A rule's one param: all that decides its outputs, apart from its inputs.
 
-    def origins(self, names: Iterable[str]) -> dict[str, str]:
-        return {name: self.config.datasets[name].origin for name in names}
+        `settings` reach the script as plain data. `code` names the modules and the user's Python
+        files that the script loads without an import statement, and `files` the user's data.
+        Each is a value or a function of the wildcards.
+        """
 
-    def _exhibits(self, study: str) -> list[dict[str, Any]]:
-        """A study's figures and tables, in the report's order, each with its data's origin."""
-        if study not in self.studies:
-            return []
-        exhibits = []
-        for exhibit in schema.STUDIES[study].exhibits(self.config):
-            origins = self.origins(exhibit.datasets)
-            data = " and ".join(sorted(set(origins.values()))) or "synthetic"
-            folder = "figures" if exhibit.draw else "tables"
-            exhibits.append(
-                dataclasses.asdict(exhibit)
-                | {"study": study, "origins": origins, "data": data}
-                | {"summary": f"results/summaries/{study}/{exhibit.name}.parquet"}
-                | {"stem": f"results/{folder}/{study}/{exhibit.name}"}
-            )
-        return exhibits
+        def describe(wildcards: Any) -> dict[str, Any]:
+            def given(value: Any) -> Any:
+                return value(wildcards) if callable(value) else value
 
-    def evidence(self, study: str) -> dict[str, Any]:
-        """What a study's claims are judged from."""
-        names = schema.STUDIES[study].evidence(self.config)
+            return {
+                **self._fingerprint(script(), tuple(given(code))),
+                "files": {str(file): self._hashes(file) for file in given(files)},
+                "settings": _plain(given(settings) or {}),
+            }
+
+        @functools.cache
+        def script() -> str:
+            rule = next(r for r in self._workflow.rules if r.params.get("job") is describe)
+            return os.path.relpath(Path(str(rule.basedir), rule.script).resolve(), ROOT)
+
+        return describe
+
+    def job_of_runs(self) -> Callable[[Any], dict[str, Any]]:
+        """The param of a rule whose jobs are batches of runs."""
+        return self.job(
+            lambda w: {"runs": [run.to_plain() for run in self.batch(w).runs]},
+            code=lambda w: self.batch(w).runs[0].code,
+        )
+
+    def _find_fingerprint(self, script: str, code: tuple[str, ...]) -> dict[str, Any]:
+        reached = hashing.reach([str(ROOT / script), *code])
+        # Under conda the launcher's libraries do not run. The jobs' follow from this file.
+        environment = self._hashes(ROOT / "envs" / "chainlab.yaml") if self.uses_conda else ""
+        libraries = [] if self.uses_conda else hashing.libraries(reached)
         return {
-            "tables": {name: f"results/summaries/{study}/{name}.parquet" for name in names},
-            "settings": getattr(self.config, study),
-            "origins": self.origins(self.studies[study]),
-            "formats": {name: self.config.datasets[name].format for name in self.studies[study]},
+            "script": script,
+            "code": list(code),
+            "hash": self._hashes.of_code(reached),
+            "libraries": {name: _version(name) for name in libraries},
+            "environment": environment,
         }
 
-    def caption_file(self, exhibit: Mapping[str, Any]) -> str:
-        """The exhibit's caption as the reStructuredText template that `--report` wants."""
-        text = "{title}. {caption} Sizes: {sizes}. Data: {data}.".format_map(exhibit)
-        text = re.sub(r"([\\*`_|{}<>])", r"\\\1", f"{exhibit['source']} {text}".strip())
-        file = STATE.absolute() / "captions" / f"{hashlib.sha256(text.encode()).hexdigest()}.rst"
-        if not file.exists():
-            with replacing(file) as draft:
-                draft.write_text(text, encoding="utf-8")
-        return str(file)
+    def _is_current(self, file: Path, record: Mapping[str, Any]) -> bool:
+        """Whether a job's results are there, and today's code would give them again."""
+        outputs = [file.with_name(name) for name in record["outputs"]]
+        try:
+            fingerprint = self._fingerprint(record["script"], tuple(record["code"]))
+            oldest = min(output.stat().st_mtime for output in outputs)
+        except OSError:
+            return False
+        return oldest >= self._marker.stat().st_mtime and fingerprint.items() <= record.items()
+
+
+def listed(runs: Iterable[Run]) -> list[dict[str, Any]]:
+    """`runs` as a gathering job is told of them, in the order of its tables' rows."""
+    return [{"run": run.id, "dataset": run.dataset, **run.about} for run in runs]

@@ -1,8 +1,10 @@
-"""The record of what made the results."""
+"""The record of what made the report. The report's own job writes it, in the jobs' environment."""
 
 import datetime
 import json
+import os
 import platform
+import shlex
 import shutil
 import subprocess
 from importlib import metadata
@@ -12,32 +14,47 @@ from typing import Any
 import llvmlite.binding as llvm
 import yaml
 
-from chainlab.files import replacing
+from chainlab import imports
 from chainlab.workflow import hashing
+from chainlab.workflow.paths import ROOT
+
+_LAUNCHER = "CHAINLAB_LAUNCHER"
 
 
-def _revision(root: Path) -> str | None:
+def _revision() -> str | None:
     """The checkout's commit, or the one that pip installed from. A wheel has none."""
-    if not (root / ".git").exists() or not shutil.which("git"):
+    if not (ROOT / ".git").exists() or not shutil.which("git"):
         origins = (p.read_text("direct_url.json") for p in metadata.distributions(name="chainlab"))
         return json.loads(next(origins, None) or "{}").get("vcs_info", {}).get("commit_id")
-    command = ["git", "-C", str(root), "describe", "--always", "--dirty", "--abbrev=40"]
+    command = ["git", "-C", str(ROOT), "describe", "--always", "--dirty", "--abbrev=40"]
     return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
 
 
-def record(config: Any, root: Path) -> None:
-    """Write the resolved config, package versions, code revision and CPU to `results/`."""
-    facts = {
+def note_launch(command: str | list[str]) -> None:
+    """Leave for the report's job what only the process that launches the run can know."""
+    launcher = {
         "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-        "revision": _revision(root),
-        "source_hash": hashing.content(Path(__file__).parents[1]),
+        "command": command if isinstance(command, str) else shlex.join(command),
+        "version": metadata.version("chainlab"),
+        "revision": _revision(),
+    }
+    os.environ[_LAUNCHER] = json.dumps(launcher)
+
+
+def facts() -> dict[str, Any]:
+    """When and how the run started, its code's revision, and this job's CPU and packages."""
+    return json.loads(os.environ.get(_LAUNCHER, "{}")) | {
+        "source_hash": hashing.content(imports.PACKAGE)[:16],
         "cpu": f"{platform.machine()} {llvm.get_host_cpu_name()}",
         "platform": platform.platform(),
         "python": platform.python_version(),
         "packages": dict(sorted((str(p.name), p.version) for p in metadata.distributions())),
     }
-    resolved = config.model_dump(mode="json", exclude_unset=True)
-    for name, values in {"config": resolved, "provenance": facts}.items():
-        with replacing(f"results/{name}.yaml") as draft:
-            text = yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
-            draft.write_text(text, encoding="utf-8")
+
+
+def as_yaml(values: object) -> str:
+    return yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
+
+
+def write(values: object, path: str) -> None:
+    Path(path).write_text(as_yaml(values), encoding="utf-8")

@@ -1,31 +1,18 @@
-"""The top-k study as the workflow sees it: its settings, figures and tables."""
-
-from typing import Any
+"""The top-k study's figures and tables, and the evidence for its claims."""
 
 from chainlab.report.exhibits import Exhibit
-from chainlab.studies.topk.config import (
-    KIND,
-    PAIRS,
-    Settings,
-    datasets,
-    generated,
-    noisy,
-    query,
-    ranked,
-    sampled,
-    titles,
-)
-
-__all__ = ["KIND", "Settings", "datasets", "evidence", "exhibits"]
+from chainlab.studies.topk.config import Settings, methods
+from chainlab.studies.topk.runs import PAIRS, checked, timed, generated, query, ranked, sampled, suffixes
+from chainlab.workflow.study import Setup
 
 
-def evidence(config: Any) -> list[str]:
-    return ["runs"] if sampled(config.topk) else []
+def evidence(setup: Setup[Settings]) -> list[str]:
+    return ["runs"] if sampled(setup) else []
 
 
-def exhibits(config: Any) -> list[Exhibit]:
-    settings = config.topk
-    found = [exhibit for name in ranked(config) for exhibit in _ranking(settings, name)]
+def exhibits(setup: Setup[Settings]) -> list[Exhibit]:
+    settings = setup.settings
+    found = [exhibit for name in ranked(setup) for exhibit in _ranking(settings, name)]
     found.append(
         Exhibit(
             "optima",
@@ -36,28 +23,29 @@ def exhibits(config: Any) -> list[Exhibit]:
             settings.datasets,
         )
     )
-    if names := list(generated(config)):
+    if names := list(generated(setup)):
         caption = (
             "Each score is uniform on its median plus or minus half its width. G(mean, sd) is a "
             "normal truncated to [0, 1]; the last two columns are measured on the generated data."
         )
         title, sizes = "The generated data sets", f"{len(names)} data sets"
         found.append(Exhibit("table1-distributions", title, caption, sizes, names, "Table 1"))
-    return found + (_curves(settings) + _comparisons(config) if sampled(settings) else [])
+    return found + (_samplers(setup) if sampled(setup) else [])
 
 
 def _ks(settings: Settings, names: list[str]) -> str:
     return "k = " + " or ".join(map(str, sorted({query(settings, name)["k"] for name in names})))
 
 
-def _sizes(settings: Settings, *, second: bool = False) -> str:
-    """The sizes of the grid, or of the second experiment under an estimator."""
-    part, names = (settings.noisy, noisy(settings)) if second else (settings, sampled(settings))
-    pr = f"Equation {part.estimator[-1]} with S = {settings.samples:,}"
+def _sizes(setup: Setup[Settings], estimators: list[str]) -> str:
+    settings = setup.settings
+    ways = [
+        "exact Pr" if name == "exact" else f"Equation {name[-1]} with S = {settings.samples:,}"
+        for name in estimators
+    ]
     return (
-        f"{_ks(settings, names)}, {settings.chains} chains of {part.steps:,} steps, "
-        f"{len(part.seeds)} seed{'s' * (len(part.seeds) > 1)}, "
-        f"{'exact Pr' if part.estimator == 'exact' else pr}"
+        f"{_ks(settings, sampled(setup))}, {settings.chains} chains of {settings.steps:,} steps, "
+        f"{len(settings.seeds)} seed{'s' * (len(settings.seeds) > 1)}, {' and '.join(ways)}"
     )
 
 
@@ -91,54 +79,58 @@ def _ranking(settings: Settings, name: str) -> list[Exhibit]:
     ]
 
 
-def _curves(settings: Settings) -> list[Exhibit]:
+def _samplers(setup: Setup[Settings]) -> list[Exhibit]:
+    each = suffixes(setup.settings).items()
+    return [e for pair in each for e in _curves(setup, *pair)] + _comparisons(setup)
+
+
+def _curves(setup: Setup[Settings], estimator: str, suffix: str) -> list[Exhibit]:
+    settings = setup.settings
     bands = "Lines are means over seeds and bands span them."
     best = f"The highest probability that any chain has reported. {bands} The dashed line is the "
-    best += "optimum" if settings.estimator == "exact" else "optimum, which only noise can exceed"
+    best += "optimum" if estimator == "exact" else "optimum, which only noise can exceed"
     rhat = (
         "Gelman and Rubin's R-hat on the probability of the current sequence, over all steps so "
         f"far. {bands} Chains that have mixed lie under the dashed line at 1.1; values above 100, "
         "as of chains stuck apart, are drawn at 100"
+    )
+    shares = (
+        "The exact Pr of the answer so far, as a mean over data sets; bands span the seeds. "
+        "An evaluation is a sequence whose Pr was not yet cached: the paper's main cost"
     )
     rows = [
         ("figure2-swap", "Swap and SwapEXP", best, "curves"),
         ("figure3-resample", "ReSample and ReSampleEXP", best, "curves"),
         ("figure4-samplers", "The best probability found by each sampler", best, "curves"),
         ("figure5-convergence", "Convergence of the chains", rhat, "convergence"),
+        ("share-of-optimum", "Each sampler's answer as a share of the optimum", shares, "shares"),
     ]
-    sizes, names = _sizes(settings), sampled(settings)
+
+    def source(name: str) -> str:
+        return f"Figure {name[6]}" if name.startswith("figure") else ""
+
+    sizes, names = _sizes(setup, [estimator]), sampled(setup)
     return [
-        Exhibit(name, title, f"{caption}.", sizes, names, f"Figure {name[6]}", draw)
+        Exhibit(name + suffix, title, f"{caption}.", sizes, names, source(name), draw)
         for name, title, caption, draw in rows
         if set(PAIRS.get(name[:7], ())) <= set(settings.samplers)
     ]
 
 
-def _comparisons(config: Any) -> list[Exhibit]:
-    settings = config.topk
-    names, again = sampled(settings), noisy(settings)
-    sizes = both = _sizes(settings)
-    if again:
-        both += f"; on {len(again)} of the data sets also {_sizes(settings, second=True)}"
+def _comparisons(setup: Setup[Settings]) -> list[Exhibit]:
+    settings = setup.settings
+    names, noisy = sampled(setup), [name for name in settings.estimator if name != "exact"]
+    both = _sizes(setup, list(settings.estimator))
     growth, distance = settings.growth, settings.distance
     found = [
-        Exhibit(
-            "share-of-optimum",
-            "Each sampler's answer as a share of the optimum",
-            "The exact Pr of the answer so far, as a mean over data sets; bands span the seeds. "
-            "An evaluation is a sequence whose Pr was not yet cached: the paper's main cost.",
-            sizes,
-            names,
-            draw="shares",
-        ),
         Exhibit(
             "reported-and-worth",
             "What each sampler reports, and what its sequence is worth",
             "A sampler keeps its highest noisy estimate, so the more sequences it tries, the "
             "luckier the value it reports. Worth is the exact Pr of the same sequence. Values "
             "under 0.01 are drawn at 0.01.",
-            _sizes(settings, second=bool(again)),
-            again or names,
+            _sizes(setup, list(noisy)),
+            names,
             draw="reported_and_worth",
         ),
         Exhibit(
@@ -183,10 +175,9 @@ def _comparisons(config: Any) -> list[Exhibit]:
         ),
     ]
     possible = {
-        "reported-and-worth": again or settings.estimator != "exact",
-        "wins": len(titles(settings)) > 1,
-        # These two make their own scores, so a run on a user's data alone leaves them out.
-        "distance-from-pr": settings.samplers and generated(config),
-        "table2-growth-timing": settings.samplers and generated(config),
+        "reported-and-worth": noisy,
+        "wins": len(methods(settings)) > 1,
+        "distance-from-pr": checked(setup),
+        "table2-growth-timing": timed(setup),
     }
     return [exhibit for exhibit in found if possible.get(exhibit.name, True)]

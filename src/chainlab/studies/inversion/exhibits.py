@@ -1,0 +1,93 @@
+"""The inversion study's figures and tables, and the evidence for its claims."""
+
+from chainlab.report.exhibits import Exhibit
+from chainlab.studies.inversion.config import Settings
+from chainlab.studies.inversion.runs import planted_in
+from chainlab.workflow.study import Setup
+
+
+def evidence(setup: Setup[Settings]) -> list[str]:
+    names = {exhibit.name for exhibit in exhibits(setup)}
+    return [name for name in ("rmse", "solvers", "recovery") if name in names]
+
+
+def exhibits(setup: Setup[Settings]) -> list[Exhibit]:
+    settings = setup.settings
+    names, planted = settings.datasets, planted_in(setup)
+    sizes = "the table of graphs gives each one's nodes, edges and visits"
+    seeded = f"{len(settings.seeds)} seed{'s' * (len(settings.seeds) > 1)}; {sizes}"
+    solved = (
+        f"epsilon = {settings.convergence.epsilon}, at most "
+        f"{settings.convergence.max_iterations:,} iterations; {sizes}"
+    )
+    # A plain graph may come without observed transitions; its row in the tables then says so.
+    observed = [
+        name for name in names if setup.catalogue[name].format != "graph" or name in planted
+    ]
+    traced = names if settings.convergence.solvers else []
+    described = [
+        ("graphs", "The graphs and their diagnosis", names, "as shown", "Datasets slide", ""),
+        ("rmse", "RMSE relative to Popularity", names, seeded, "Results slide", ""),
+        (
+            "rmse_bars",
+            "RMSE relative to Popularity",
+            names if observed else [],
+            seeded,
+            "Results slide",
+            "draw_rmse",
+        ),
+        ("likelihood", "Log-likelihood of a transition", names, seeded, "", ""),
+        (
+            "convergence",
+            "Convergence of the solvers",
+            traced,
+            solved,
+            "Convergence slide",
+            "draw_convergence",
+        ),
+        ("solvers", "Where each solver stopped", traced, solved, "", ""),
+        ("planted", "Fitted against planted scores", planted, sizes, "", "draw_planted"),
+        ("recovery", "Recovery of planted scores", planted, sizes, "", ""),
+        ("quality", "Popular by quality or by position?", names, sizes, "", "draw_ranking"),
+        ("ranking", "The best and the most visited nodes", names, sizes, "", ""),
+    ]
+    return [
+        Exhibit(name, title, CAPTIONS[name], used, shown, source, draw)
+        for name, title, shown, used, source, draw in described
+        if shown
+    ]
+
+
+CAPTIONS = {
+    "graphs": "Scores compare only within a group of nodes that compete for the same sources. "
+    "Nodes that are not in the graph, or have no in-link, or no rival, are left unranked. The "
+    "residual is the largest relative error of a node's visits.",
+    "rmse": "The error of the predicted against the observed transition probabilities, with each "
+    "edge weighted by its source's departures; lower is better. sd is the spread over resamples of "
+    "the sources. Published figures belong to the slide's data: beside a synthetic look-alike they "
+    "are only a landmark.",
+    "rmse_bars": "The table's RMSE; lower is better. Diamonds mark the slide's figures for the "
+    "data set that each panel is or imitates.",
+    "likelihood": "The mean log-probability of an observed transition, in nats; higher is better. "
+    "Held-out figures come from a fit, with a prior, to the remaining transitions, and sd is their "
+    "spread over seeds. They need a graph known beforehand and visits counted from those "
+    "transitions.",
+    "convergence": "Solid lines are the largest relative error of a node's visits, and dotted "
+    "lines the sum of all errors as a share of all visits. The slides' algorithm stops when no "
+    "node is underweight, which bounds only the latter. Its rounds count as one pass each, though "
+    "each also solves an equation for every underweight node.",
+    "solvers": "Newton and plain scaling stop at the tolerance, and the slides' algorithm when no "
+    "node is underweight. RMSE is relative to Popularity, and is blank if a solver gave up.",
+    "planted": "Nodes of the busiest group that equal scores would give at least 10 visits. "
+    "Each quantity is divided by its "
+    "geometric mean, so perfect recovery is the diagonal. The generated choices also follow "
+    "affinities and the order of options, which no score explains.",
+    "recovery": "Spearman's correlation between each method's scores and the planted ones, over "
+    "nodes that equal scores would give at least 10 visits.",
+    "quality": "The most visited nodes of the busiest group, and its best. Position is the visits "
+    "that a node would get if all scores were equal. Nodes to the right are popular because of "
+    "what links to them; those at the top, because they are chosen when offered.",
+    "ranking": "Within a group, nodes are ranked by the lower end of their score's 95% interval, "
+    "and those with under 5 visits over links come last. Position is the visits that a node would "
+    "get if all scores were equal.",
+}

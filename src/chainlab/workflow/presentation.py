@@ -1,0 +1,118 @@
+"""What the rules that gather, draw, tabulate and judge are told: the exhibits and their data."""
+
+import dataclasses
+import functools
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from chainlab.files import replacing
+from chainlab.workflow.hashing import STATE
+from chainlab.workflow.plan import Plan, listed
+from chainlab.workflow.runs import Data, Run
+
+
+def summary_file(study: str, name: str) -> str:
+    return f"results/summaries/{study}/{name}.parquet"
+
+
+class Presentation:
+    """The figures, tables and claims that follow from a plan."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.figures = plan.config.common.figures
+        self.exhibits = functools.cache(self._exhibits)
+
+    def data(self) -> list[Data]:
+        """The prepared data sets of the studies that run."""
+        return [s.data(name) for s in self._plan.setups.values() for name in s.datasets]
+
+    def origins(self, names: Iterable[str]) -> dict[str, str]:
+        return {name: self._plan.catalogue[name].origin for name in names}
+
+    def methods(self, study: str, settings: Any = None) -> list[dict[str, str]]:
+        """How each method of a study looks in its figures."""
+        found = self._plan.studies[study].methods(settings or self._plan.setups[study].settings)
+        return [
+            {"key": key, "label": method.label, "line": method.line, "marker": method.marker}
+            | {"colour": self.figures.colours.get(key, method.colour)}
+            for key, method in found.items()
+        ]
+
+    def summaries(self, study: str) -> list[str]:
+        """The files of a study's summary tables: one for each exhibit, and the claims' evidence."""
+        shown = [exhibit["summary"] for exhibit in self.exhibits(study)]
+        return list(dict.fromkeys([*shown, *self.evidence(study)["tables"].values()]))
+
+    def gathering(self, study: str) -> dict[str, Any]:
+        """The settings of the job that turns a study's runs into its summary tables."""
+        labels = {method["key"]: method["label"] for method in self.methods(study)}
+        own = self._plan.studies[study].summary(self._plan.setups[study])
+        return {"runs": listed(self._plan.runs[study]), "labels": labels, **own}
+
+    def _exhibits(self, study: str) -> list[dict[str, Any]]:
+        """A study's figures and tables, in the report's order, each with its data's origin."""
+        if study not in self._plan.active:
+            return []
+        exhibits = []
+        for exhibit in self._plan.studies[study].exhibits(self._plan.setups[study]):
+            origins = self.origins(exhibit.datasets)
+            data = " and ".join(sorted(set(origins.values()))) or "synthetic"
+            folder = "figures" if exhibit.draw else "tables"
+            exhibits.append(
+                dataclasses.asdict(exhibit)
+                | {"study": study, "origins": origins, "data": data}
+                | {"summary": summary_file(study, exhibit.name)}
+                | {"stem": f"results/{folder}/{study}/{exhibit.name}"}
+            )
+        return exhibits
+
+    def evidence(self, study: str) -> dict[str, Any]:
+        """What a study's claims are judged from."""
+        setup = self._plan.setups[study]
+        names = self._plan.studies[study].evidence(setup) if study in self._plan.active else []
+        return {
+            "tables": {name: summary_file(study, name) for name in names},
+            "settings": setup.settings,
+            "origins": self.origins(setup.datasets),
+            "formats": {name: setup.source(name) for name in setup.datasets},
+            "samples": [name for name in setup.datasets if setup.catalogue[name].stands_for],
+        }
+
+    def sweep_runs(self, name: str) -> list[Run]:
+        return [run for point in self._plan.config.sweeps[name] for run in point.runs]
+
+    def sweep_table(self, name: str) -> dict[str, Any]:
+        """The settings of the job that gathers a sweep's runs into its table."""
+        points = self._plan.config.sweeps[name]
+        return {
+            "study": self._plan.config.common.sweeps[name].study,
+            "points": [{"values": p.values, "runs": listed(p.runs)} for p in points],
+            "labels": {m["key"]: m["label"] for m in self.sweep_figure(name)["methods"]},
+        }
+
+    def sweep_figure(self, name: str) -> dict[str, Any]:
+        """What a sweep's figure, and its section of the report, show."""
+        sweep, points = self._plan.config.common.sweeps[name], self._plan.config.sweeps[name]
+        methods = {m["key"]: m for p in points for m in self.methods(sweep.study, p.setup.settings)}
+        return {
+            "name": name,
+            "study": sweep.study,
+            "set": sweep.set,
+            "vary": list(sweep.vary),
+            "measure": self._plan.studies[sweep.study].measure,
+            "methods": list(methods.values()),
+            "origins": self.origins(name for point in points for name in point.setup.datasets),
+        }
+
+    def caption_file(self, exhibit: Mapping[str, Any]) -> str:
+        """The exhibit's caption as the reStructuredText template that `--report` wants."""
+        text = "{title}. {caption} Sizes: {sizes}. Data: {data}.".format_map(exhibit)
+        text = re.sub(r"([\\*`_|{}<>])", r"\\\1", f"{exhibit['source']} {text}".strip())
+        file = STATE.absolute() / "captions" / f"{hashlib.sha256(text.encode()).hexdigest()}.rst"
+        if not file.exists():
+            with replacing(file) as draft:
+                draft.write_text(text, encoding="utf-8")
+        return str(file)
