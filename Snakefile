@@ -1,13 +1,9 @@
-# Three studies of Markov chains, from data to a report. The settings are in config.yaml.
-
-from pathlib import Path
+# Three studies of Markov chains, from data to a report. The settings are in config.yaml, which
+# rules/common.smk merges with the presets and the user's configs.
 
 from snakemake.utils import min_version
 
 min_version("9.27")
-
-
-configfile: Path(workflow.basedir, "config.yaml")
 
 
 include: "rules/common.smk"
@@ -15,6 +11,7 @@ include: "rules/data.smk"
 include: "rules/topk.smk"
 include: "rules/lamp.smk"
 include: "rules/inversion.smk"
+include: "rules/sweeps.smk"
 include: "rules/report.smk"
 
 

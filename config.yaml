@@ -1,7 +1,7 @@
 # Every setting of the workflow, with its default. The sizes are the papers'.
 # A preset or a config of your own need hold only what it changes: see docs/configuration.md.
 
-version: 1 # of this file's format
+version: 2 # of this file's format
 
 studies: [topk, lamp, inversion] # the studies to run
 
@@ -16,14 +16,16 @@ topk:
   ]
   k: 5
   lowest: false # true ranks the lowest score first, as for prices or times
-  # Exceptions for single data sets. `sample: false` leaves one out of the samplers' experiment:
-  #   hotels: {k: 3, lowest: true, sample: false}
+  # Exceptions for single data sets. A table of your own is only ranked; `sample: true` runs the
+  # samplers on it too:
+  #   hotels: {k: 3, lowest: true, sample: true}
   per_dataset: {}
   time_limit: 60 # seconds for each proof; past it, the best found so far is marked as not proved
-  ranking: # the best sequences, the best set and the heat map of every data set read from a file
+  ranking: # the rank intervals, best sequences and best set of every data set read from a file
     generated: [intervals13] # and of these generated ones, if they are listed above
     sequences: 10 # how many of the best sequences to list
-    objects: 20 # rows of the heat map
+    objects: 20 # rows of the figures
+    level: 0.95 # of the rank intervals
 
   samplers: [soliman, swap, swap_exp, resample, resample_exp, resample_all]
   # Samplers of your own, which run beside those. `weighted: true` targets exp(beta Pr):
@@ -33,13 +35,10 @@ topk:
   chains: 10
   steps: 100000 # of each chain
   beta: 1.0e+10 # Equation 6, for the _exp samplers
-  estimator: exact # how the samplers get Pr: exact, equation3, or the paper's equation5
+  # How the samplers get Pr: the paper's equation5, equation3, or exact. The first gives Figures 2
+  # to 5, and each other the same figures with its name at the end.
+  estimator: [equation5, exact]
   samples: 1000000 # S of Equations 3 and 5
-  noisy: # with exact Pr above, a smaller second experiment under an estimator
-    datasets: [intervals1, intervals4, intervals13, intervals19, intervals25] # if listed above
-    estimator: equation5
-    seeds: [0]
-    steps: 30000
   growth: # Table 2 times proposals at each n with the first k, and at each k with the first n
     n: [1000, 4000, 16000, 64000]
     k: [5, 10, 20, 40]
@@ -55,6 +54,7 @@ lamp:
     # Once each. There is also first_order_authors, with the authors' smoothing.
     first_order, recency, lstm_short, lstm_long, blend,
   ]
+  own_models: {} # for example, mine: {path: examples/popular_next.py}
   orders: [1, 2, 3, 4, 5, 6] # of the curves
   order: 6 # of the tables, the lag weights and Blend; the curves always include it
   seeds: [0] # for the models that draw random numbers
@@ -73,6 +73,7 @@ lamp:
 inversion:
   datasets: [wiki-like, rest-like, entree-like, comedy-like]
   methods: [popularity, uniform, pagerank, temperature, inversion]
+  own_methods: {} # for example, mine: {path: my_method.py}
   seeds: [0, 1] # each holds out other transitions and resamples the sources anew
   fit: # the keyword arguments of inversion.invert
     solver: auto # newton, scaling or slides; auto is newton unless epsilon is set
@@ -94,6 +95,18 @@ inversion:
     epsilon: 0.01
     max_iterations: 2000
   top: 10 # rows in each ranked list
+
+# One study, run for every combination of some settings. See docs/sweeps.md. For example:
+#
+#   beta: {study: topk, set: {datasets: [intervals13]}, vary: {beta: [1.0e+6, 1.0e+10], k: [3, 5]}}
+sweeps: {}
+
+figures:
+  width: 6.5 # inches
+  titles: false # true draws each figure's title into it
+  formats: [pdf, png] # or svg
+  dpi: 200 # of the PNG files
+  colours: {} # by method, as in swap: "#1b9e77"
 
 # The catalogue. Only data sets that a study lists above are generated, read or fetched.
 # An entry has a `format` and one source: a `generator`, a `path` or a `url` (a path beats a url).
@@ -184,7 +197,9 @@ datasets:
     test_from: "2010-01-01"
   lastfm:
     format: lastfm
-    url: http://mtg.upf.edu/static/datasets/last.fm/lastfm-dataset-1K.tar.gz
+    url: # tried in order
+      - https://zenodo.org/records/6090214/files/lastfm-dataset-1K.tar.gz?download=1
+      - http://mtg.upf.edu/static/datasets/last.fm/lastfm-dataset-1K.tar.gz
     checksum: "md5:64747b21563e3d2aa95751e0ddc46b68"
     checksum_of: lastfm-dataset-1K/userid-timestamp-artid-artname-traid-traname.tsv
     terms: Last.fm 1K, by O. Celma and Last.fm. For non-commercial use only.
@@ -199,7 +214,9 @@ datasets:
     min_count: 10
   entree:
     format: entree
-    url: http://archive.ics.uci.edu/ml/databases/entree/entree_data.tar.gz
+    url:
+      - https://archive.ics.uci.edu/ml/machine-learning-databases/entree-mld/entree_data.tar.gz
+      - https://ics.uci.edu/~kdd/databases/entree/entree_data.tar.gz
     terms: R. Burke, UCI Machine Learning Repository. The repository's terms apply.
   comedy:
     format: comedy

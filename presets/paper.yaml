@@ -1,9 +1,8 @@
 # The sources' own methods at full size, in place of our faster or more accurate ones.
 
-# One run of the whole grid with Pr estimated by Equation 5, as published.
 topk:
   estimator: equation5
-  seeds: [0]
+  seeds: [0] # the paper reports one run
 
 lamp:
   models: [

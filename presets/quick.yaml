@@ -4,7 +4,6 @@ topk:
   datasets: [intervals13]
   seeds: [0, 1]
   steps: 3000
-  noisy: {steps: 1000}
   growth: {n: [500, 4000], k: [5, 20], steps: 2000}
   distance: {chains: 2000}
 

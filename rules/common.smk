@@ -1,34 +1,69 @@
 import sys
+from collections import defaultdict
 
 from chainlab.errors import InputError
-from chainlab.workflow.config import STUDIES
-from chainlab.workflow.plan import Plan, needs
+from chainlab.studies.migration import upgrade
+from chainlab.studies.registry import STUDIES
+from chainlab.workflow import launch, progress, provenance
+from chainlab.workflow.plan import Plan
+from chainlab.workflow.presentation import Presentation
+from chainlab.workflow.resources import needs
 
+request = launch.Request.received()
+if request.progress and workflow.is_main_process:
+    progress.show(logger, workflow.output_settings.dryrun)
 try:
-    plan = Plan(config, str(workflow.basedir))
+    plan = Plan(workflow, config, STUDIES, upgrade)
 except InputError as error:
     sys.exit(f"Error in the config:\n{error}")
-plan.prepare_environment()
-
-CONFIG = plan.config
+shown = Presentation(plan)
 MARKER = plan.marker
 job = plan.job
+if workflow.is_main_process:
+    provenance.note_launch(request.command or ["snakemake", *sys.argv[1:]])
+
+
+envvars:
+    launch.SNAPSHOT,
 
 
 wildcard_constraints:
     dataset="[^/]+",
-    kind="scores|trails|graph",
-    seed=r"\d+",
+    method="[^/]+",
+    digest="[0-9a-f]+",
 
 
 onstart:
-    from chainlab.workflow import provenance
+    from chainlab.workflow.schedulers import runs
 
-    provenance.record(CONFIG, plan.root)
+    runs.begin()
 
 
-def data_file(kind, dataset="{dataset}"):
-    return f"results/data/{kind}/{dataset}.parquet"
+onsuccess:
+    progress.conclude(Path("results"), plan.config.resolved(), plan.gaps)
+
+
+onerror:
+    progress.conclude(Path("results"), plan.config.resolved(), plan.gaps, failed=True)
+
+
+def runs_of(wildcards):
+    """The runs that a job computes, one after another."""
+    return plan.batch(wildcards).runs
+
+
+def data_of(wildcards):
+    """The prepared data sets that a job's runs read."""
+    return [f"{data.folder}/data" for data in plan.batch(wildcards).data]
+
+
+def results_of(runs):
+    """The outputs of the jobs that compute `runs`, by name."""
+    files = defaultdict(list)
+    for batch in plan.batches(runs):
+        for name, pattern in getattr(rules, batch.runs[0].rule).output.items():
+            files[name] += expand(pattern, **batch.wildcards)
+    return dict(files)
 
 
 def receipt(folder):
@@ -36,29 +71,29 @@ def receipt(folder):
 
 
 def download_settings(wildcards):
-    entries = {name: CONFIG.datasets[name] for name in plan.downloads()[wildcards.folder]}
-    source = max(entries.values(), key=lambda entry: bool(entry.checksum))
+    entries = [plan.catalogue[name] for name in plan.downloads()[wildcards.folder]]
+    source = max(entries, key=lambda entry: bool(entry.checksum))
     return {
         "source": source.model_dump(include={"url", "checksum", "checksum_of"}),
-        "terms": sorted({f"Terms of {source.url}: {e.terms}" for e in entries.values() if e.terms}),
+        "terms": sorted({f"Terms of {source.urls[0]}: {e.terms}" for e in entries if e.terms}),
     }
 
 
 def dataset_receipt(wildcards):
-    folder = CONFIG.datasets[wildcards.dataset].download
+    folder = plan.data(wildcards).download
     return [receipt(folder)] if folder else []
 
 
 def dataset_megabytes(wildcards):
     """The size of the files behind a data set, from which its reader's needs follow."""
-    entry = CONFIG.datasets[wildcards.dataset]
-    paths = entry.files(wildcards.kind) + [Path(r).parent for r in dataset_receipt(wildcards)]
+    folders = [plan.prefix / Path(name).parent for name in dataset_receipt(wildcards)]
+    paths = plan.files(plan.data(wildcards)) + folders
     files = [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]
     return sum(file.stat().st_size for file in files) / 1e6
 
 
 def figures_of(study):
-    return [exhibit for exhibit in plan.exhibits(study) if exhibit["draw"]]
+    return [exhibit for exhibit in shown.exhibits(study) if exhibit["draw"]]
 
 
 def narrowed(exhibits, *keys):
@@ -69,7 +104,7 @@ def captioned(exhibit, suffix):
     """An exhibit's file, marked for `snakemake --report`."""
     return report(
         f"{exhibit['stem']}.{suffix}",
-        caption=plan.caption_file(exhibit),
+        caption=shown.caption_file(exhibit),
         category=exhibit["study"],
         labels={"title": exhibit["title"], "source": exhibit["source"], "data": exhibit["data"]},
     )
@@ -81,7 +116,7 @@ def figure_files(study):
 
 def table_files(study):
     files = [f"{figure['stem']}.csv" for figure in figures_of(study)]
-    for table in plan.exhibits(study):
+    for table in shown.exhibits(study):
         if not table["draw"]:
             files += [captioned(table, "csv"), f"{table['stem']}.md", f"{table['stem']}.tex"]
     return files
@@ -91,11 +126,23 @@ def published(*studies):
     return [str(file) for study in studies for file in figure_files(study) + table_files(study)]
 
 
+def drawing(study):
+    keys = "study draw summary stem title data origins".split()
+    return narrowed(figures_of(study), *keys) | {"methods": shown.methods(study)}
+
+
+def tabulating(study):
+    return narrowed(shown.exhibits(study), "summary", "stem", "draw", "origins")
+
+
 def page_settings(wildcards):
     return {
-        "exhibits": [exhibit for study in plan.studies for exhibit in plan.exhibits(study)],
+        "exhibits": [exhibit for study in plan.active for exhibit in shown.exhibits(study)],
         "datasets": [
-            {"name": name, "origin": origin, "terms": CONFIG.datasets[name].terms}
-            for name, origin in plan.origins(plan.datasets()).items()
+            {"name": name, "origin": origin, "terms": plan.catalogue[name].terms}
+            for name, origin in shown.origins(data.name for data in shown.data()).items()
         ],
+        "sweeps": [shown.sweep_figure(name) for name in plan.config.sweeps],
+        "gaps": plan.gaps,
+        "config": plan.config.resolved(),
     }

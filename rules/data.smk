@@ -5,7 +5,7 @@ rule download:
 
 
 rule fetch:
-    """Fetch, check and unpack one address."""
+    """Fetch, check and unpack one download."""
     input:
         marker=MARKER,
     output:
@@ -13,24 +13,31 @@ rule fetch:
     log:
         "results/logs/data/fetch/{folder}.log",
     retries: 0
+    priority: 50
     localrule: True
     conda:
         "../envs/chainlab.yaml"
     params:
-        job=job("data/download.py", download_settings),
+        job=job(download_settings),
     script:
         "../scripts/data/download.py"
 
 
-rule prepare:
+# After a checkpoint, Snakemake decides anew which jobs must run. So an edit to a reader reruns no
+# computation unless the bytes of the prepared data change.
+checkpoint prepare:
     """Generate or read one data set."""
     input:
         receipt=dataset_receipt,
         marker=MARKER,
     output:
-        data=data_file("{kind}"),
+        data="results/data/{kind}/{dataset}/{digest}/data",
+        description="results/data/{kind}/{dataset}/{digest}/description.json",
     log:
-        "results/logs/data/{kind}/{dataset}.log",
+        "results/logs/data/{kind}/{dataset}/{digest}.log",
+    wildcard_constraints:
+        kind="scores|trails|graph",
+    priority: 40
     group:
         "data"
     conda:
@@ -38,13 +45,26 @@ rule prepare:
     resources:
         **needs(
             mem_mb=lambda w, _: 600 + min(20 * dataset_megabytes(w), 6000),
-            minutes=lambda w, _: 1 + dataset_megabytes(w) / 300,
+            minutes=lambda w, _: dataset_megabytes(w) / 300,
         ),
     params:
         job=job(
-            "data/prepare.py",
-            lambda w: CONFIG.datasets[w.dataset].recipe(w.kind),
-            files=lambda w: CONFIG.datasets[w.dataset].files(w.kind),
+            lambda w: plan.data(w).recipe,
+            code=lambda w: [plan.reader(plan.data(w))],
+            files=lambda w: plan.files(plan.data(w)),
         ),
     script:
         "../scripts/data/prepare.py"
+
+
+rule clean:
+    """Remove the runs and prepared data sets that the config does not use."""
+    log:
+        "results/logs/clean.log",
+    localrule: True
+    conda:
+        "../envs/chainlab.yaml"
+    params:
+        job=job(lambda w: {"prefix": plan.prefix, "in_use": plan.in_use()}),
+    script:
+        "../scripts/data/clean.py"

@@ -1,48 +1,20 @@
-from chainlab.studies.inversion import config as inversion_study
-
-INVERSION = CONFIG.inversion
-
-
-rule compile_inversion:
-    """Compile the kernels once, ahead of the jobs that use them."""
-    input:
-        marker=MARKER,
-    output:
-        done="results/runs/inversion/_compiled",
-    log:
-        "results/logs/inversion/_compile.log",
-    priority: 50
-    conda:
-        "../envs/chainlab.yaml"
-    resources:
-        **needs(mem_mb=600, minutes=2),
-    params:
-        job=job("inversion/compile.py"),
-    script:
-        "../scripts/inversion/compile.py"
-
-
 rule measure_inversion:
     """Fit one method to one graph and compare its transitions with the observed ones."""
     input:
-        graph=data_file("graph"),
-        kernels=rules.compile_inversion.output,
+        data=data_of,
         marker=MARKER,
     output:
-        metrics="results/runs/inversion/{dataset}/{method}/seed{seed}.parquet",
+        metrics="results/runs/inversion/{dataset}/{method}/{digest}/metrics.parquet",
     log:
-        "results/logs/inversion/{dataset}/{method}/seed{seed}.log",
+        "results/logs/inversion/{dataset}/{method}/{digest}.measure.log",
     group:
         "inversion"
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 20),
+        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 0.5 + mb / 20, parts=runs_of),
     params:
-        job=job(
-            "inversion/measure.py",
-            lambda w: inversion_study.measure_settings(INVERSION, w.dataset, w.method),
-        ),
+        job=plan.job_of_runs(),
     script:
         "../scripts/inversion/measure.py"
 
@@ -50,24 +22,23 @@ rule measure_inversion:
 rule rank_inversion:
     """Invert one graph, and keep its scores, transitions and diagnosis."""
     input:
-        graph=data_file("graph"),
-        kernels=rules.compile_inversion.output,
+        data=data_of,
         marker=MARKER,
     output:
-        scores="results/runs/inversion/{dataset}/scores.parquet",
-        transitions="results/runs/inversion/{dataset}/transitions.parquet",
-        diagnosis="results/runs/inversion/{dataset}/diagnosis.parquet",
+        scores="results/runs/inversion/{dataset}/{method}/{digest}/scores.parquet",
+        transitions="results/runs/inversion/{dataset}/{method}/{digest}/transitions.parquet",
+        diagnosis="results/runs/inversion/{dataset}/{method}/{digest}/diagnosis.parquet",
     log:
-        "results/logs/inversion/{dataset}/rank.log",
+        "results/logs/inversion/{dataset}/{method}/{digest}.rank.log",
     priority: 10
     group:
         "inversion"
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 20),
+        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 5, parts=runs_of),
     params:
-        job=job("inversion/rank.py", lambda w: inversion_study.fit_settings(INVERSION, w.dataset)),
+        job=plan.job_of_runs(),
     script:
         "../scripts/inversion/rank.py"
 
@@ -75,52 +46,42 @@ rule rank_inversion:
 rule converge_inversion:
     """Trace each solver's errors on one graph."""
     input:
-        graph=data_file("graph"),
-        kernels=rules.compile_inversion.output,
+        data=data_of,
         marker=MARKER,
     output:
-        trace="results/runs/inversion/{dataset}/convergence.parquet",
+        traces="results/runs/inversion/{dataset}/{method}/{digest}/traces.parquet",
     log:
-        "results/logs/inversion/{dataset}/convergence.log",
+        "results/logs/inversion/{dataset}/{method}/{digest}.converge.log",
     group:
         "inversion"
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 2 + mb / 2),
+        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 2, parts=runs_of),
     params:
-        job=job(
-            "inversion/converge.py",
-            lambda w: inversion_study.convergence_settings(INVERSION, w.dataset),
-        ),
+        job=plan.job_of_runs(),
     script:
         "../scripts/inversion/converge.py"
 
 
 rule summarise_inversion:
-    """Gather the runs into the study's tables."""
+    """Gather the runs into the study's tables, and give the full tables fixed names."""
     input:
-        metrics=expand(
-            rules.measure_inversion.output.metrics,
-            dataset=INVERSION.datasets,
-            method=inversion_study.methods_run(INVERSION),
-            seed=INVERSION.seeds,
-        ),
-        scores=expand(rules.rank_inversion.output.scores, dataset=INVERSION.datasets),
-        diagnoses=expand(rules.rank_inversion.output.diagnosis, dataset=INVERSION.datasets),
-        traces=expand(
-            rules.converge_inversion.output.trace,
-            dataset=INVERSION.datasets if INVERSION.convergence.solvers else [],
-        ),
+        unpack(lambda w: results_of(plan.runs["inversion"])),
         marker=MARKER,
     output:
-        [exhibit["summary"] for exhibit in plan.exhibits("inversion")],
+        tables=shown.summaries("inversion"),
+        full=expand(
+            "results/runs/inversion/{dataset}/{table}.parquet",
+            dataset=plan.setups["inversion"].datasets,
+            table=["scores", "transitions"],
+        ),
     log:
-        "results/logs/inversion/_summarise.log",
+        "results/logs/inversion/summarise.log",
     localrule: True
     conda:
         "../envs/chainlab.yaml"
     params:
-        job=job("inversion/summarise.py", lambda w: inversion_study.summary_settings(CONFIG)),
+        job=job(lambda w: shown.gathering("inversion")),
     script:
         "../scripts/inversion/summarise.py"

@@ -1,46 +1,32 @@
-from chainlab.studies.lamp import config as lamp_study
+from chainlab.studies.lamp import runs as lamp_runs
+
+USES_GPU = plan.setups["lamp"].settings.lstm.device == "gpu"
+if USES_GPU and plan.uses_conda and any(r.rule == "train_lstm_lamp" for r in plan.runs["lamp"]):
+    sys.exit(lamp_runs.NO_GPU_UNDER_CONDA)
 
 
-rule compile_lamp:
-    """Compile the sequence models' kernels once."""
-    input:
-        marker=MARKER,
-    output:
-        done="results/runs/lamp/compiled.txt",
-    log:
-        "results/logs/lamp/compile.log",
-    priority: 50
-    conda:
-        "../envs/chainlab.yaml"
-    resources:
-        **needs(mem_mb=600, minutes=2),
-    params:
-        job=job("lamp/compile.py"),
-    script:
-        "../scripts/lamp/compile.py"
+ruleorder: train_lstm_lamp > fit_lamp
 
 
 rule fit_lamp:
-    """Fit one model on one fold of one data set, and measure it."""
+    """Fit one model, at some orders, on one fold of one data set, and measure it."""
     input:
-        trails=data_file("trails"),
-        kernels=rules.compile_lamp.output,
+        data=data_of,
         marker=MARKER,
     output:
-        measures=f"results/runs/lamp/{lamp_study.RUN}.json",
-        timing=f"results/runs/lamp/{lamp_study.RUN}.timing.json",
+        measures="results/runs/lamp/{dataset}/{method}/{digest}/measures.parquet",
+        timings="results/runs/lamp/{dataset}/{method}/{digest}/timings.parquet",
+        models="results/runs/lamp/{dataset}/{method}/{digest}/models.parquet",
     log:
-        f"results/logs/lamp/{lamp_study.RUN}.log",
-    wildcard_constraints:
-        model="(?!lstm)[a-z_]+",
+        "results/logs/lamp/{dataset}/{method}/{digest}.fit.log",
     group:
         "lamp"
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lamp_study.memory, minutes=lambda w, mb: 2 + mb / 6),
+        **needs(mem_mb=lamp_runs.memory, minutes=lambda _, mb: 0.5 + mb / 6, parts=runs_of),
     params:
-        job=job("lamp/fit.py", lambda w: lamp_study.fit_settings(CONFIG.lamp, w)),
+        job=plan.job_of_runs(),
     script:
         "../scripts/lamp/fit.py"
 
@@ -48,47 +34,26 @@ rule fit_lamp:
 rule train_lstm_lamp:
     """Train one LSTM on one fold of one data set, and measure it."""
     input:
-        trails=data_file("trails"),
+        data=data_of,
         marker=MARKER,
     output:
-        measures=f"results/runs/lamp/{lamp_study.RUN}.json",
-        timing=f"results/runs/lamp/{lamp_study.RUN}.timing.json",
+        measures="results/runs/lamp/{dataset}/{method}/{digest}/measures.parquet",
+        timings="results/runs/lamp/{dataset}/{method}/{digest}/timings.parquet",
+        models="results/runs/lamp/{dataset}/{method}/{digest}/models.parquet",
     log:
-        f"results/logs/lamp/{lamp_study.RUN}.log",
+        "results/logs/lamp/{dataset}/{method}/{digest}.train.log",
     wildcard_constraints:
-        model="lstm[a-z_]+",
-    priority: 10
+        method=lamp_runs.LSTMS,
+    priority: 20
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(
-            mem_mb=lambda w, mb: 1200 + 40 * mb,
-            minutes=lambda w, mb: lamp_study.lstm_minutes(CONFIG.lamp, w, mb),
-        ),
-        **({"gpu": 1} if CONFIG.lamp.lstm.device == "gpu" else {}),
+        **needs(mem_mb=lambda _, mb: 1200 + 40 * mb, minutes=lamp_runs.lstm_minutes, parts=runs_of),
+        **({"gpu": 1} if USES_GPU else {}),
     params:
-        job=job("lamp/fit.py", lambda w: lamp_study.fit_settings(CONFIG.lamp, w)),
+        job=plan.job_of_runs(),
     script:
         "../scripts/lamp/fit.py"
-
-
-rule summarise_lamp:
-    """Gather the models' measures into tables."""
-    input:
-        measures=lamp_study.run_files(CONFIG, "json"),
-        timings=lamp_study.run_files(CONFIG, "timing.json"),
-        marker=MARKER,
-    output:
-        **{name: f"results/summaries/lamp/{name}.parquet" for name in lamp_study.SUMMARIES},
-    log:
-        "results/logs/lamp/summarise.log",
-    localrule: True
-    conda:
-        "../envs/chainlab.yaml"
-    params:
-        job=job("lamp/summarise.py", lambda w: {"runs": lamp_study.runs(CONFIG)}),
-    script:
-        "../scripts/lamp/summarise.py"
 
 
 rule check_theory_lamp:
@@ -96,16 +61,38 @@ rule check_theory_lamp:
     input:
         marker=MARKER,
     output:
-        **{name: f"results/summaries/lamp/{name}.parquet" for name in lamp_study.THEORY},
+        steady_state="results/runs/lamp/{dataset}/{method}/{digest}/steady_state.parquet",
+        exponents="results/runs/lamp/{dataset}/{method}/{digest}/exponents.parquet",
+        mixing="results/runs/lamp/{dataset}/{method}/{digest}/mixing.parquet",
+        expressivity="results/runs/lamp/{dataset}/{method}/{digest}/expressivity.parquet",
     log:
-        "results/logs/lamp/theory.log",
+        "results/logs/lamp/{dataset}/{method}/{digest}.check.log",
     group:
         "lamp"
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=1000, minutes=3),
+        **needs(mem_mb=1000, minutes=2, parts=runs_of),
     params:
-        job=job("lamp/theory.py", CONFIG.lamp.theory),
+        job=plan.job_of_runs(),
     script:
         "../scripts/lamp/theory.py"
+
+
+rule summarise_lamp:
+    """Gather the models' measures into tables, and save the models of a user's own data."""
+    input:
+        unpack(lambda w: results_of(plan.runs["lamp"])),
+        marker=MARKER,
+    output:
+        tables=shown.summaries("lamp"),
+        models=lamp_runs.saved(plan.runs["lamp"]),
+    log:
+        "results/logs/lamp/summarise.log",
+    localrule: True
+    conda:
+        "../envs/chainlab.yaml"
+    params:
+        job=job(lambda w: shown.gathering("lamp")),
+    script:
+        "../scripts/lamp/summarise.py"

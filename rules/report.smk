@@ -1,65 +1,109 @@
-for study in STUDIES:
+rule draw_topk:
+    """Draw the top-k study's figures."""
+    input:
+        summaries=[figure["summary"] for figure in figures_of("topk")],
+        marker=MARKER,
+    output:
+        figure_files("topk"),
+    log:
+        "results/logs/report/draw_topk.log",
+    localrule: True
+    conda:
+        "../envs/chainlab.yaml"
+    params:
+        job=job(drawing("topk"), code=["chainlab.studies.topk.figures"]),
+    script:
+        "../scripts/report/figures.py"
 
-    rule:
-        name:
-            study
-        input:
-            published(study),
 
-    if figures_of(study):
+use rule draw_topk as draw_lamp with:
+    input:
+        summaries=[figure["summary"] for figure in figures_of("lamp")],
+        marker=MARKER,
+    output:
+        figure_files("lamp"),
+    log:
+        "results/logs/report/draw_lamp.log",
+    params:
+        job=job(drawing("lamp"), code=["chainlab.studies.lamp.figures"]),
 
-        rule:
-            name:
-                f"draw_{study}"
-            input:
-                summaries=[figure["summary"] for figure in figures_of(study)],
-                marker=MARKER,
-            output:
-                figure_files(study),
-            log:
-                f"results/logs/report/draw_{study}.log",
-            localrule: True
-            conda:
-                "../envs/chainlab.yaml"
-            params:
-                job=job(
-                    "report/figures.py",
-                    narrowed(
-                        figures_of(study), *"study draw summary stem title data origins".split()
-                    ),
-                ),
-            script:
-                "../scripts/report/figures.py"
 
-    if study in plan.studies:
+use rule draw_topk as draw_inversion with:
+    input:
+        summaries=[figure["summary"] for figure in figures_of("inversion")],
+        marker=MARKER,
+    output:
+        figure_files("inversion"),
+    log:
+        "results/logs/report/draw_inversion.log",
+    params:
+        job=job(drawing("inversion"), code=["chainlab.studies.inversion.figures"]),
 
-        rule:
-            name:
-                f"tabulate_{study}"
-            input:
-                summaries=[exhibit["summary"] for exhibit in plan.exhibits(study)],
-                marker=MARKER,
-            output:
-                table_files(study),
-            log:
-                f"results/logs/report/tabulate_{study}.log",
-            localrule: True
-            conda:
-                "../envs/chainlab.yaml"
-            params:
-                job=job(
-                    "report/tables.py",
-                    narrowed(plan.exhibits(study), "summary", "stem", "draw", "origins")
-                    | {"study": study},
-                ),
-            script:
-                "../scripts/report/tables.py"
+
+rule tabulate_topk:
+    """Write the top-k study's tables, and the numbers behind its figures."""
+    input:
+        summaries=[exhibit["summary"] for exhibit in shown.exhibits("topk")],
+        marker=MARKER,
+    output:
+        table_files("topk"),
+    log:
+        "results/logs/report/tabulate_topk.log",
+    localrule: True
+    conda:
+        "../envs/chainlab.yaml"
+    params:
+        job=job(tabulating("topk")),
+    script:
+        "../scripts/report/tables.py"
+
+
+use rule tabulate_topk as tabulate_lamp with:
+    input:
+        summaries=[exhibit["summary"] for exhibit in shown.exhibits("lamp")],
+        marker=MARKER,
+    output:
+        table_files("lamp"),
+    log:
+        "results/logs/report/tabulate_lamp.log",
+    params:
+        job=job(tabulating("lamp")),
+
+
+use rule tabulate_topk as tabulate_inversion with:
+    input:
+        summaries=[exhibit["summary"] for exhibit in shown.exhibits("inversion")],
+        marker=MARKER,
+    output:
+        table_files("inversion"),
+    log:
+        "results/logs/report/tabulate_inversion.log",
+    params:
+        job=job(tabulating("inversion")),
+
+
+rule topk:
+    """The study's figures and tables."""
+    input:
+        published("topk"),
+
+
+rule lamp:
+    """The study's figures and tables."""
+    input:
+        published("lamp"),
+
+
+rule inversion:
+    """The study's figures and tables."""
+    input:
+        published("inversion"),
 
 
 rule judge_claims:
     """Judge each claim of the sources by this run's tables."""
     input:
-        summaries=[p for study in plan.studies for p in plan.evidence(study)["tables"].values()],
+        summaries=[p for study in plan.active for p in shown.evidence(study)["tables"].values()],
         marker=MARKER,
     output:
         table=report("results/claims.csv", category="claims"),
@@ -70,27 +114,34 @@ rule judge_claims:
     conda:
         "../envs/chainlab.yaml"
     params:
-        job=job("report/claims.py", {"studies": [(s, plan.evidence(s)) for s in plan.studies]}),
+        job=job(
+            {"studies": [(s, shown.evidence(s)) for s in plan.active if shown.evidence(s)["tables"]]},
+            code=[f"chainlab.studies.{study}.claims" for study in plan.active],
+        ),
     script:
         "../scripts/report/claims.py"
 
 
 rule write_page:
-    """Put the claims, figures and tables on one page."""
+    """Put the claims, figures and tables on one page, and record what made it."""
     input:
         claims=rules.judge_claims.output.summary,
-        exhibits=published(*plan.studies),
-        summaries=[exhibit["summary"] for s in plan.studies for exhibit in plan.exhibits(s)],
+        exhibits=published(*plan.active),
+        summaries=[exhibit["summary"] for s in plan.active for exhibit in shown.exhibits(s)],
+        descriptions=[f"{data.folder}/description.json" for data in shown.data()],
+        sweeps=rules.sweeps.input,
         marker=MARKER,
     output:
         page="results/report.html",
+        config="results/config.yaml",
+        provenance="results/provenance.yaml",
     log:
         "results/logs/report/page.log",
     localrule: True
     conda:
         "../envs/chainlab.yaml"
     params:
-        job=job("report/page.py", page_settings),
+        job=job(page_settings),
     script:
         "../scripts/report/page.py"
 
@@ -100,4 +151,5 @@ rule report:
     input:
         rules.write_page.output,
         rules.judge_claims.output,
-        published(*plan.studies),
+        rules.sweeps.input,
+        published(*plan.active),

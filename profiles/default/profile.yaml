@@ -4,3 +4,4 @@ rerun-triggers: [mtime, params, input, software-env]
 rerun-incomplete: true
 # A result with a new date and the same bytes reruns nothing, whatever its size.
 max-checksum-file-size: 100GB
+show-failed-logs: true

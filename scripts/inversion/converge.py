@@ -2,14 +2,14 @@
 
 from chainlab.data import store
 from chainlab.studies.inversion import experiments
-from chainlab.workflow.job import Job, run
+from chainlab.workflow.job import Tables, run_each
+from chainlab.workflow.runs import Run
 
 
-def main(job: Job) -> None:
-    graph = store.load_graph(job.input.graph)
-    trace = experiments.converge(graph.edges, graph.nodes, **job.settings)
-    trace.assign(dataset=job.wildcards.dataset).to_parquet(job.output.trace)
+def main(run: Run, data: str) -> Tables:
+    graph = store.load_graph(data)
+    return {"traces": experiments.converge(graph.edges, graph.nodes, **run.settings)}
 
 
 if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+    run_each(main, globals()["snakemake"])

@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from chainlab import seeds
+from chainlab import plugins, seeds
 from chainlab.data import store
 from chainlab.studies.inversion import experiments
-from chainlab.workflow.job import Job, run
+from chainlab.workflow.job import Tables, run_each
+from chainlab.workflow.runs import Run
 
 
-def main(job: Job) -> None:
-    graph = store.load_graph(job.input.graph)
-    dataset, method, seed = job.wildcards.dataset, job.wildcards.method, int(job.wildcards.seed)
+def main(run: Run, data: str) -> Tables:
+    graph, own = store.load_graph(data), run.settings["own"]
+    fit = run.settings["fit"] | {"method": plugins.load(own, "scores") if own else run.method}
     # The method is left out of the stream's name, so that all methods see the same samples.
-    rng = np.random.default_rng(seeds.derive(seed, dataset))
-    table = experiments.measure(graph.edges, graph.nodes, graph.known, rng, **job.settings)
-    table.assign(dataset=dataset, method=method, seed=seed).to_parquet(job.output.metrics)
+    rng = np.random.default_rng(seeds.derive(run.settings["seed"], run.dataset))
+    held_out = run.settings["held_out"]
+    return {"metrics": experiments.measure(graph.edges, graph.nodes, graph.known, rng, fit, held_out)}
 
 
 if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+    run_each(main, globals()["snakemake"])

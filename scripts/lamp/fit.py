@@ -1,25 +1,38 @@
 """Fit one model on one fold of one data set, and measure it."""
 
-import json
+import tempfile
 from pathlib import Path
 
-from chainlab import seeds, sequences
+import pandas as pd
+
+from chainlab import seeds
 from chainlab.data import store
-from chainlab.datasets import RARE
-from chainlab.studies.lamp.experiments import evaluate
-from chainlab.workflow.job import Job, run
+from chainlab.sequences.own import OwnModel
+from chainlab.sequences.registry import create
+from chainlab.studies.lamp.experiments import measure
+from chainlab.workflow.job import Tables, run_each
+from chainlab.workflow.runs import Run
 
 
-def main(job: Job) -> None:
-    at, settings = job.wildcards, job.settings["model"]
-    if "seed" in settings:
-        settings["seed"] = seeds.derive(settings["seed"], at.dataset, at.model, at.order, at.fold)
-    train, test = store.load_trails(job.input.trails).split(int(at.fold))
-    model = sequences.create(**settings)
-    measures, seconds = evaluate(model, train, test, RARE, **job.settings["limits"])
-    Path(job.output.measures).write_text(json.dumps(measures))
-    Path(job.output.timing).write_text(json.dumps({"seconds": seconds}))
+def main(run: Run, data: str) -> Tables:
+    used, arguments = run.settings, dict(run.settings["model"])
+    if used["seed"] is not None:
+        # The model is left out of the stream's name, so that all share their validation split.
+        arguments["seed"] = seeds.derive(used["seed"], run.dataset, used["fold"])
+    model = create(**arguments) if "name" in arguments else OwnModel(**arguments)
+    sizes = used["fold"], used["train_items"], used["accuracy_items"]
+    measures, seconds = measure(model, store.load_trails(data), *sizes)
+    saved = []
+    if used["save"]:
+        with tempfile.TemporaryDirectory() as folder:
+            model.save(Path(folder, "model"))
+            saved.append(Path(folder, "model").read_bytes())
+    return {
+        "measures": pd.DataFrame([measures]),
+        "timings": pd.DataFrame({"seconds": [seconds]}),
+        "models": pd.DataFrame({"file": pd.Series(saved, dtype=object)}),
+    }
 
 
 if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+    run_each(main, globals()["snakemake"])

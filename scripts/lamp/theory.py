@@ -1,16 +1,19 @@
 """Check the slides' theorems on a small planted LAMP."""
 
 from chainlab.studies.lamp.theory import Theory
-from chainlab.workflow.job import Job, run
+from chainlab.workflow.job import Tables, run_each
+from chainlab.workflow.runs import Run
 
 
-def main(job: Job) -> None:
-    theory = Theory(**job.settings)
-    theory.steady_state().to_parquet(job.output.steady_state)
-    theory.exponents().to_parquet(job.output.exponents)
-    theory.mixing().to_parquet(job.output.mixing)
-    theory.expressivity().to_parquet(job.output.expressivity)
+def main(run: Run, data: str) -> Tables:
+    theory = Theory(**run.settings)
+    return {
+        "steady_state": theory.steady_state(),
+        "exponents": theory.exponents(),
+        "mixing": theory.mixing(),
+        "expressivity": theory.expressivity(),
+    }
 
 
 if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+    run_each(main, globals()["snakemake"])

@@ -7,7 +7,6 @@ from chainlab.workflow.job import Job, run
 def main(job: Job) -> None:
     for table in job.settings["exhibits"]:
         tables.publish(**table)
-    tables.retire(job.settings["study"], [table["stem"] for table in job.settings["exhibits"]])
 
 
 if __name__ == "__main__":

@@ -1,19 +1,16 @@
-"""Measure how far each sampler's visits are from Pr, on a small case."""
+"""Measure how far one sampler's visits are from Pr, on a small case."""
 
-import pandas as pd
-
-from chainlab import topk
 from chainlab.studies.topk.visits import distance_table
-from chainlab.workflow.job import Job, run
+from chainlab.topk.scores.objects import Scores
+from chainlab.workflow.job import Tables, run_each
+from chainlab.workflow.runs import Run
 
 
-def main(job: Job) -> None:
-    case = job.settings
-    scores = topk.Scores.uniform(case["lower"], case["upper"])
-    sizes = scores, case["k"], case["chains"], case["steps"]
-    samplers = "soliman", "swap", "resample", "resample_all"
-    pd.concat([distance_table(name, *sizes) for name in samplers]).to_parquet(job.output.table)
+def main(run: Run, data: str) -> Tables:
+    case = run.settings
+    scores = Scores.uniform(case["lower"], case["upper"])
+    return {"distance": distance_table(run.method, scores, case["k"], case["chains"], case["steps"])}
 
 
 if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+    run_each(main, globals()["snakemake"])

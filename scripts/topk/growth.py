@@ -1,26 +1,23 @@
-"""Time each kind of proposal as n and k grow."""
+"""Time one kind of proposal as n and k grow."""
 
 import numpy as np
-import pandas as pd
 
-from chainlab import topk
 from chainlab.datasets.synthetic.scores import intervals
 from chainlab.studies.topk.growth import growth_table
-from chainlab.workflow.job import Job, run
+from chainlab.topk.scores.objects import Scores
+from chainlab.workflow.job import Tables, run_each
+from chainlab.workflow.runs import Run
 
 
-def scores_of(n: int) -> topk.Scores:
+def scores_of(n: int) -> Scores:
     """The paper's data set 13, at another size."""
-    return topk.Scores.from_frame(intervals(np.random.default_rng(0), n=n, median=0.8, width=0.8))
+    return Scores.from_frame(intervals(np.random.default_rng(0), n=n, median=0.8, width=0.8))
 
 
-def main(job: Job) -> None:
-    settings = job.settings
-    sizes = scores_of, settings["n"], settings["k"], settings["steps"]
-    samplers = "soliman", "swap", "resample", "resample_all"
-    table = pd.concat([growth_table(sampler, *sizes) for sampler in samplers])
-    table.to_parquet(job.output.table)
+def main(run: Run, data: str) -> Tables:
+    sizes = run.settings["n"], run.settings["k"], run.settings["steps"]
+    return {"growth": growth_table(run.method, scores_of, *sizes)}
 
 
 if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+    run_each(main, globals()["snakemake"])

@@ -1,27 +1,26 @@
 """Run one sampler's chains on one data set."""
 
-import json
-from pathlib import Path
+import pandas as pd
 
-from chainlab import seeds, topk
+from chainlab import seeds
 from chainlab.data import store
-from chainlab.workflow.job import Job, run
+from chainlab.topk.mcmc.sampler import load_sampler
+from chainlab.topk.mcmc.sampling import sample
+from chainlab.topk.scores.tables import independent_scores
+from chainlab.workflow.job import Tables, run_each
+from chainlab.workflow.runs import Run
 
 
-def main(job: Job) -> None:
-    dataset, seed, settings = job.wildcards.dataset, int(job.wildcards.seed), job.settings
-    scores = topk.Scores.from_frame(store.load_score_columns(job.input.scores))
-    scores = scores.negated() if settings["lowest"] else scores
-    own, chains = settings["own"], settings["chains"]
-    method = topk.load_sampler(**own, name=job.wildcards.method) if own else job.wildcards.method
-    found = topk.sample(scores, method=method, seed=seeds.derive(seed, dataset), **chains)
-    name = {"estimator": chains["estimator"], "dataset": dataset, "seed": seed}
-    name["sampler"] = settings["title"]
-    answer = {"sequence": found.sequence, "trace": found.columns}
-    timing = {"seconds": found.seconds / (chains["chains"] * chains["steps"])}
-    Path(job.output.trace).write_text(json.dumps(name | answer))
-    Path(job.output.timing).write_text(json.dumps(name | timing))
+def main(run: Run, data: str) -> Tables:
+    own, chains = run.settings["own"], run.settings["chains"]
+    scores = independent_scores(store.load_score_columns(data), run.settings["lowest"])
+    method = load_sampler(**own, name=run.method) if own else run.method
+    # The sampler is left out of the stream's name, so that all start from the same states.
+    seed = seeds.derive(run.settings["seed"], run.dataset)
+    found = sample(scores, method=method, seed=seed, **chains)
+    seconds = found.seconds / (chains["chains"] * chains["steps"])
+    return {"traces": found.trace, "timings": pd.DataFrame({"seconds": [seconds]})}
 
 
 if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+    run_each(main, globals()["snakemake"])

@@ -1,30 +1,29 @@
 """Prove one data set's most probable top k."""
 
-import json
-from pathlib import Path
+import pandas as pd
 
-from chainlab import topk
 from chainlab.data import store
 from chainlab.studies.topk.answers import captions
-from chainlab.workflow.job import Job, run
+from chainlab.topk.scores.tables import as_scores
+from chainlab.topk.search.solve import solve
+from chainlab.workflow.job import Tables, run_each
+from chainlab.workflow.runs import Run
 
 
-def main(job: Job) -> None:
-    columns = store.load_score_columns(job.input.scores)
-    scores = topk.Scores.from_frame(columns)
-    scores = scores.negated() if job.settings["lowest"] else scores
-    found = topk.solve(scores, job.settings["k"], job.settings["time_limit"])
-    text = captions(scores.ids, columns.get("label"))
+def main(run: Run, data: str) -> Tables:
+    table = store.load_score_columns(data)
+    scores = as_scores(table, run.settings["lowest"])
+    found = solve(scores, run.settings["k"], run.settings["time_limit"])
+    text = captions(scores.ids, table.get("label") if "id" in table else None)
     row = {
-        "dataset": job.wildcards.dataset,
         "objects": len(scores),
         "sequence": "; ".join(text[key] for key in found.sequence),
         "probability": found.probability,
         "proved": found.optimal,
         "upper bound": found.upper_bound,
     }
-    Path(job.output.optimum).write_text(json.dumps(row))
+    return {"optima": pd.DataFrame([row])}
 
 
 if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+    run_each(main, globals()["snakemake"])

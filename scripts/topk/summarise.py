@@ -1,40 +1,17 @@
-"""Turn the samplers' traces into the tables behind the figures and the claims."""
+"""Gather the runs into the tables behind the figures and the claims."""
 
-import json
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
-
-import pandas as pd
-
-from chainlab.studies.topk import summaries as experiment
+from chainlab.data import store
+from chainlab.studies.topk import summaries
 from chainlab.workflow.job import Job, run
-
-
-def read(paths: Iterable[str]) -> list[Any]:
-    return [json.loads(Path(path).read_text()) for path in paths]
+from chainlab.workflow.results import Results, write_summaries
 
 
 def main(job: Job) -> None:
-    optima = {row["dataset"]: row["probability"] for row in read(job.input.optima)}
-    traces = experiment.gather(read(job.input.traces), optima)
-    grid = traces[traces["estimator"] == job.settings["estimator"]]
-    curves, runs = experiment.curves(grid), experiment.finals(traces)
-    timings = pd.DataFrame(read(job.input.timings))
-    tables = {
-        "figure2-swap": curves[curves["sampler"].isin(job.settings["figure2"])],
-        "figure3-resample": curves[curves["sampler"].isin(job.settings["figure3"])],
-        "figure4-samplers": curves,
-        "figure5-convergence": experiment.convergence(grid),
-        "share-of-optimum": experiment.shares(grid),
-        "reported-and-worth": experiment.reported_and_worth(runs),
-        "samplers": experiment.overview(runs),
-        "wins": experiment.wins(runs),
-        "runs": runs.assign(number=runs["dataset"].map(job.settings["numbers"]).astype(float)),
-        "table3-step-timing": experiment.step_times(timings),
-    }
-    for path in job.output:
-        tables[Path(path).stem].to_parquet(path, index=False)
+    results = Results(job.input, job.settings["runs"])
+    scores = dict(zip(job.settings["generated"], map(store.load_scores, job.input.generated), strict=True))
+    tables = summaries.of_rankings(results) | summaries.of_samplers(results, job.settings)
+    tables["table1-distributions"] = summaries.distributions(scores, job.settings["generated"])
+    write_summaries(tables, job.output, ["sampler", "against"], job.settings["labels"])
 
 
 if __name__ == "__main__":

@@ -115,20 +115,8 @@ def with_origin(table: pd.DataFrame, origins: Mapping[str, str]) -> pd.DataFrame
 
 def publish(summary: str, stem: str, draw: str, origins: Mapping[str, str]) -> None:
     """Write a summary as `<stem>.csv` and, unless it is drawn, as `.md` and `.tex`."""
-    table = with_origin(pd.read_parquet(summary), origins)
+    table = with_origin(pd.read_parquet(summary).drop(columns="key", errors="ignore"), origins)
     write_csv(table, f"{stem}.csv")
     for suffix, write in {} if draw else {"md": markdown, "tex": latex}.items():
         with replacing(f"{stem}.{suffix}") as draft:
             draft.write_text(write(table), encoding="utf-8")
-
-
-def retire(study: str, stems: Collection[str]) -> None:
-    """Delete the study's figures and tables of earlier configs, which `stems` do not name.
-
-    Only files named after a summary are the workflow's own.
-    """
-    for summary in Path("results", "summaries", study).glob("*.parquet"):
-        for folder, suffixes in {"figures": "png pdf csv", "tables": "csv md tex"}.items():
-            if (stem := f"results/{folder}/{study}/{summary.stem}") not in stems:
-                for suffix in suffixes.split():
-                    Path(f"{stem}.{suffix}").unlink(missing_ok=True)

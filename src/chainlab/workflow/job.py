@@ -34,6 +34,8 @@ class Job:
     wildcards: Any
     threads: int
     settings: dict[str, Any]
+    files: dict[str, str]
+    """The user's files that it reads, each with its SHA-256."""
     console: TextIO
     """Reaches the person who runs the workflow, while `print` goes to the job's log."""
 
@@ -57,10 +59,10 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
     description = snakemake.params.job
     files = snakemake.input, snakemake.output, snakemake.wildcards
     try:
-        main(Job(*files, snakemake.threads, description["settings"], console))
+        main(Job(*files, snakemake.threads, description["settings"], description["files"], console))
         guard.check(description)
     except InputError as error:
-        print(f"Error: {error}", *getattr(error, "__notes__", ()), sep="\n")
+        print(f"Error: {error}")
         sys.exit(1)
     except Exception:
         print(f"Error: {traceback.format_exc()}")

@@ -121,6 +121,10 @@ class Plan:
         """The user's files that a data set is read from."""
         return Entry(**data.recipe).files(data.kind)
 
+    def reader(self, data: Data) -> str:
+        """The module that reads or generates a data set."""
+        return Entry(**data.recipe).functions[data.kind].partition(":")[0]
+
     def in_use(self) -> list[str]:
         """The folders of the prepared data sets and of the jobs that the config needs."""
         return sorted([*self._data, *(str(batch.folder) for batch in self._by_wildcards.values())])

@@ -84,11 +84,14 @@ class Presentation:
     def sweep_runs(self, name: str) -> list[Run]:
         return [run for point in self._plan.config.sweeps[name] for run in point.runs]
 
+    def summaries_module(self, sweep: str) -> str:
+        return self._plan.studies[self._plan.config.common.sweeps[sweep].study].summaries
+
     def sweep_table(self, name: str) -> dict[str, Any]:
         """The settings of the job that gathers a sweep's runs into its table."""
         points = self._plan.config.sweeps[name]
         return {
-            "study": self._plan.config.common.sweeps[name].study,
+            "summaries": self.summaries_module(name),
             "points": [{"values": p.values, "runs": listed(p.runs)} for p in points],
             "labels": {m["key"]: m["label"] for m in self.sweep_figure(name)["methods"]},
         }
@@ -96,13 +99,14 @@ class Presentation:
     def sweep_figure(self, name: str) -> dict[str, Any]:
         """What a sweep's figure, and its section of the report, show."""
         sweep, points = self._plan.config.common.sweeps[name], self._plan.config.sweeps[name]
+        main = self._plan.studies[sweep.study].measure
         methods = {m["key"]: m for p in points for m in self.methods(sweep.study, p.setup.settings)}
         return {
             "name": name,
             "study": sweep.study,
             "set": sweep.set,
             "vary": list(sweep.vary),
-            "measure": self._plan.studies[sweep.study].measure,
+            "measure": dataclasses.replace(main, column=sweep.measure, label=sweep.measure) if sweep.measure else main,
             "methods": list(methods.values()),
             "origins": self.origins(name for point in points for name in point.setup.datasets),
         }

@@ -102,7 +102,7 @@ def show(logger: logging.Logger, dry_run: bool) -> None:
             logger.addHandler(Display())
 
 
-def conclude(results: Path, config: Mapping[str, Any], gaps: Mapping[str, str]) -> None:
+def conclude(results: Path, config: Mapping[str, Any], gaps: Mapping[str, str], failed: bool = False) -> None:
     """End a run with the verdicts and the report's path, or say that the report is out of date."""
     page, recorded = results / "report.html", results / "config.yaml"
     if not (page.exists() and recorded.exists()):
@@ -110,7 +110,7 @@ def conclude(results: Path, config: Mapping[str, Any], gaps: Mapping[str, str]) 
     behind = [*results.glob("summaries/**/*.parquet"), *results.glob("figures/*/*")]
     behind += results.glob("sweeps/*/*")
     newest = max((file.stat().st_mtime for file in behind), default=0)
-    if yaml.load(recorded.read_bytes(), yaml.CSafeLoader) != config or newest > page.stat().st_mtime:
+    if failed or yaml.load(recorded.read_bytes(), yaml.CSafeLoader) != config or newest > page.stat().st_mtime:
         lines = [f"{page} is out of date: it shows an earlier run, whose settings are in {recorded}."]
     else:
         with (results / "claims.csv").open(encoding="utf-8", newline="") as file:

@@ -1,6 +1,6 @@
 """Reading the runs' tables back, for a job that gathers them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,9 @@ class Results:
     """
 
     def __init__(self, files: Mapping[str, Sequence[str]], runs: Sequence[Mapping[str, Any]]):
-        self._files, self._runs = dict(files.items()), runs
+        # Snakemake gives a list of one file as that file.
+        self._files = {name: [f] if isinstance(f, str) else f for name, f in files.items()}
+        self._runs = runs
         self._read: dict[str, dict[object, pd.DataFrame]] = {}
 
     def __contains__(self, name: str) -> bool:
@@ -55,6 +57,21 @@ class Results:
     def by_dataset(self, name: str) -> dict[str, pd.DataFrame]:
         """The table `name` of each data set, where each has one run."""
         return {about["dataset"]: rows for about, rows in self.each(name)}
+
+
+def swept(
+    results: Results,
+    points: Sequence[Mapping[str, Any]],
+    rows_of: Callable[[Results], pd.DataFrame],
+) -> pd.DataFrame:
+    """A sweep's table: each combination's rows, after a column for each varied setting."""
+    parts = []
+    for point in points:
+        rows = rows_of(results.only(point["runs"]))
+        varied = {key: value for key, value in point["values"].items() if key not in rows}
+        columns = [*point["values"], *(key for key in rows if key not in point["values"])]
+        parts.append(rows.assign(**varied)[columns])
+    return pd.concat(parts, ignore_index=True)
 
 
 def labelled(table: pd.DataFrame, columns: Sequence[str], labels: Mapping[str, str]) -> pd.DataFrame:

@@ -127,5 +127,7 @@ class Study(Generic[Settings]):
     evidence: Callable[[Setup[Settings]], list[str]]
     """The summary tables that the claims are judged from."""
     sweep_runs: Callable[[Setup[Settings]], list[Run]]
-    """The runs behind `sweep_rows` in the study's summaries, which gives a sweep's table."""
+    """The runs of one combination of a sweep."""
+    summaries: str
+    """The module whose `sweep_rows(results)` makes that combination's rows of the sweep's table."""
     measure: Measure

@@ -22,6 +22,8 @@ class Sweep(Section):
     study: str
     set: dict[str, Any] = Field(default_factory=dict)
     vary: Annotated[dict[str, Annotated[Distinct[Any], Field(min_length=1)]], Field(min_length=1)]
+    measure: str | None = None
+    """The column that the figure shows, in place of the study's main measure."""
 
     @property
     def size(self) -> int:

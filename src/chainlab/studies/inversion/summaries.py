@@ -7,12 +7,52 @@ import numpy as np
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy
 
+from chainlab.errors import InputError
 from chainlab.inversion.ranking import TIED
-from chainlab.studies.inversion.experiments import WELL_PLACED, rank_correlation
+from chainlab.studies.inversion.experiments import MEASURES, WELL_PLACED, rank_correlation
+from chainlab.workflow.results import Results
 
 KEY = ["dataset", "method"]
 POINTS = 600
 NAMED = 5
+
+
+def tables(results: Results, settings: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
+    """Every summary, by name. `settings` are those of `runs.summary`."""
+    names, methods, with_truth = (settings[key] for key in ("datasets", "methods", "planted"))
+    runs, rankings = results.table("metrics"), results.by_dataset("scores")
+    if runs.empty:  # no data set has observed transitions
+        runs = pd.DataFrame(columns=[*KEY, "seed", "draw", "sample", *MEASURES])
+        runs = runs.astype(dict.fromkeys(MEASURES, float))
+    found = {
+        "graphs": stack(results.by_dataset("diagnosis")),
+        "rmse": rmse(runs, names, methods, settings["published"]),
+        "likelihood": likelihood(runs, names, methods),
+        "quality": stack({name: quality(rankings[name]) for name in names}),
+        "ranking": stack({name: leaders(rankings[name], settings["top"]) for name in names}),
+    }
+    found["rmse_bars"] = found["rmse"]
+    if "traces" in results:
+        traces = results.table("traces")
+        found |= {"convergence": convergence(traces), "solvers": solvers(traces, runs)}
+    if with_truth:
+        found["planted"] = stack({name: planted(rankings[name]) for name in with_truth})
+        found["recovery"] = recovery(runs, with_truth, methods)
+    return found
+
+
+def sweep_rows(results: Results) -> pd.DataFrame:
+    """Each run's measures on all observed transitions, and on those held out."""
+    if (runs := results.table("metrics")).empty:
+        raise InputError("The sweep's data sets have no observed transitions to compare with.")
+    runs = _relative(runs).set_index([*KEY, "seed"])
+    names = {"rmse": "RMSE", "unweighted_rmse": "unweighted RMSE"}
+    names |= {"log_likelihood": "log-likelihood", "recovery": "rank correlation"}
+    whole, held_out = (
+        runs.loc[runs["sample"] == sample, list(names)].rename(columns=names)
+        for sample in ("all", "held out")
+    )
+    return whole.join(held_out.iloc[:, :3].add_prefix("held-out ")).reset_index()
 
 
 def _relative(runs: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,12 @@ from chainlab.workflow.hashing import digest
 from chainlab.workflow.runs import Run
 from chainlab.workflow.study import Setup
 
-_OWN = "chainlab.sequences.own"
+LSTMS = "|".join(key for key, model in METHODS.items() if model.code.endswith(".lstm"))
+NO_GPU_UNDER_CONDA = (
+    'lamp.lstm.device is "gpu", but the conda environment holds the CPU build of JAX. Install JAX '
+    'for your GPU beside chainlab (pip install "jax[cuda12]") and leave out --sdm conda, or set '
+    "device: cpu."
+)
 
 
 def folds_of(setup: Setup[Settings], dataset: str) -> int:
@@ -62,10 +67,9 @@ def _fit(setup: Setup[Settings], dataset: str, model: Model, order: int, fold: i
     about = {"model": model.key, "order": order, "fold": fold, "seed": seed, "curve": model.curve}
     about |= {"headline": headline, "published": _published(setup, dataset, model)}
     rule = "train_lstm_lamp" if used["model"].get("name") == "lstm" else "fit_lamp"
-    code = [model.code] if model.key in METHODS else [_OWN, model.code]
     # A model's orders share a job.
     batch = digest([data.digest, fold, used["seed"], used["model"] | {"order": None}])
-    return Run(rule, model.key, data, used, code, about, batch)
+    return Run(rule, model.key, data, used, [model.code], about, batch)
 
 
 def runs(setup: Setup[Settings]) -> list[Run]:

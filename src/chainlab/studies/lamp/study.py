@@ -14,5 +14,6 @@ STUDY = Study(
     exhibits=exhibits.exhibits,
     evidence=exhibits.evidence,
     sweep_runs=runs.sweep_runs,
+    summaries="chainlab.studies.lamp.summaries",
     measure=Measure("test perplexity", "Test perplexity", logarithmic=True),
 )

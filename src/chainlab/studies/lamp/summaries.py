@@ -6,7 +6,31 @@ Besides its measures a run has `dataset`, `model`, `order` (0 if it has none), `
 
 import pandas as pd
 
+from chainlab.workflow.results import Results
+
 KEYS = ["dataset", "model", "order"]
+THEORY = ("steady_state", "exponents", "mixing", "expressivity")
+
+
+def tables(results: Results) -> dict[str, pd.DataFrame]:
+    """Every summary, by name."""
+    runs = results.table("measures").assign(seconds=results.table("timings")["seconds"])
+    return {
+        "test_perplexity": perplexity(runs, "test"),
+        "train_perplexity": perplexity(runs, "train"),
+        "lag_weights": lag_weights(runs),
+        "comparison": comparison(runs),
+        "lstm_timing": timing(runs),
+        "sizes": sizes(runs),
+    } | {name: rows for name in THEORY for _, rows in results.each(name)}
+
+
+def sweep_rows(results: Results) -> pd.DataFrame:
+    """Each run's measures."""
+    runs = results.table("measures").rename(columns={"model": "method"})
+    first = ["dataset", "method", "fold", "seed", "test perplexity"]
+    left_out = [*first, "order", "curve", "headline", "published", "weights"]
+    return runs[first].join(runs.drop(columns=left_out))
 
 
 def perplexity(runs: pd.DataFrame, part: str) -> pd.DataFrame:

@@ -204,7 +204,7 @@ def claims(evidence: Evidence) -> list[Claim]:
     runs = runs[runs["dataset"].isin(chosen)]
     found = []
     for test in TESTS:
-        for estimator in estimators or [evidence.settings["estimator"]]:
+        for estimator in estimators or evidence.settings["estimator"]:
             own = runs[runs["estimator"] == estimator]
             holds, measured = _decide(test, own, evidence.settings, estimator)
             rule = f"{test.rule}. This must hold for most seeds."

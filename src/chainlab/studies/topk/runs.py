@@ -136,6 +136,11 @@ def sweep_runs(setup: Setup[Settings]) -> list[Run]:
     return sampling and _solving(setup) + sampling
 
 
+def memory(run: Run, input_mb: float) -> float:
+    """A sampler's MB, which grow with the sequences that it has seen."""
+    return 700 + 60 * input_mb + run.settings["chains"]["chains"] * run.settings["chains"]["steps"] / 1e4
+
+
 def minutes(run: Run, input_mb: float) -> float:
     """A sampler's time. Scores from a file need not be uniform, and then Pr is slower."""
     chains, is_generated = run.settings["chains"], run.data and run.data.recipe["generator"]

@@ -14,5 +14,6 @@ STUDY = Study(
     exhibits=exhibits.exhibits,
     evidence=exhibits.evidence,
     sweep_runs=runs.sweep_runs,
+    summaries="chainlab.studies.topk.summaries",
     measure=Measure("worth / optimum", "Exact Pr of the answer / optimum", apart=["estimator"]),
 )

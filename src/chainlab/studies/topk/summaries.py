@@ -4,33 +4,82 @@
 """
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from chainlab.datasets.synthetic.scores import describe
+from chainlab.workflow.results import Results
+
 RUN = ["estimator", "dataset", "sampler", "seed"]
 TIE = 1e-5  # relative; above the error of exact Pr
 EARLY_STEP, CONVERGED_STEP = 5_000, 50_000  # the steps that the paper's claims name
 
-PUBLISHED_STEP_SECONDS = {
-    "Soliman": 0.0058,
-    "Swap": 1.9128,
-    "SwapEXP": 0.1163,
-    "ReSample": 0.0523,
-    "ReSampleEXP": 0.0071,
-    "ReSampleAll": 0.9056,
-}
+
+def distributions(
+    scores: Mapping[str, pd.DataFrame], options: Mapping[str, Mapping[str, Any]]
+) -> pd.DataFrame:
+    """Table 1, from the generated data sets and the options that gave them."""
+    return pd.DataFrame([{"dataset": n, **describe(scores[n], **options[n])} for n in scores])
 
 
-def gather(runs: Iterable[Mapping[str, Any]], optima: Mapping[str, float]) -> pd.DataFrame:
-    """One table from runs that each have the `RUN` keys and a `trace` of columns."""
-    frames = [pd.DataFrame({key: run[key] for key in RUN} | run["trace"]) for run in runs]
-    traces = pd.concat(frames, ignore_index=True)
-    traces["optimum"] = traces["dataset"].map(optima)
-    traces["share"] = traces["probability"] / traces["optimum"]
-    return traces
+def of_rankings(results: Results) -> dict[str, pd.DataFrame]:
+    """The optima, and each ranked data set's answers."""
+    names = {"intervals": "intervals", "sequences": "sequences", "members": "set", "ranks": "ranks"}
+    return {"optima": results.table("optima")} | {
+        f"{stem}-{dataset}": table
+        for name, stem in names.items()
+        for dataset, table in results.by_dataset(name).items()
+    }
+
+
+def of_samplers(results: Results, settings: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
+    """The tables of the samplers' experiment. `settings` are those of `runs.summary`."""
+    if "traces" not in results:
+        return {}
+    traces = with_optima(results.table("traces"), results.table("optima"))
+    runs = finals(traces)
+    tables = {
+        "reported-and-worth": reported_and_worth(runs),
+        "samplers": overview(runs),
+        "wins": wins(runs),
+        "runs": runs.assign(number=runs["dataset"].map(settings["numbers"]).astype(float)),
+        "table3-step-timing": step_times(results.table("timings"), settings["step_seconds"]),
+    }
+    for estimator, suffix in settings["suffixes"].items():
+        own = traces[traces["estimator"] == estimator]
+        best, pairs = curves(own), settings["pairs"]
+        tables |= {
+            f"figure2-swap{suffix}": best[best["sampler"].isin(pairs["figure2"])],
+            f"figure3-resample{suffix}": best[best["sampler"].isin(pairs["figure3"])],
+            f"figure4-samplers{suffix}": best,
+            f"figure5-convergence{suffix}": convergence(own),
+            f"share-of-optimum{suffix}": shares(own),
+        }
+    if "growth" in results:
+        growth = tables["table2-growth-timing"] = results.table("growth").drop(columns="dataset")
+        growth.insert(1, "published worst case", growth["sampler"].map(settings["worst_cases"]))
+    if "distance" in results:
+        tables["distance-from-pr"] = results.table("distance").drop(columns="dataset")
+    return tables
+
+
+def sweep_rows(results: Results) -> pd.DataFrame:
+    """Each run at its last step."""
+    runs = finals(with_optima(results.table("traces"), results.table("optima")))
+    runs["reported / optimum"] = runs["reported"] / runs["optimum"]
+    names = {"sampler": "method", "probability": "worth", "share": "worth / optimum", "rhat": "R-hat"}
+    measures = ["share", "reported / optimum", "probability", "reported", "optimum"]
+    columns = ["dataset", "estimator", "sampler", "seed", *measures, "evaluations", "acceptance", "rhat"]
+    return runs[columns].rename(columns=names)
+
+
+def with_optima(traces: pd.DataFrame, optima: pd.DataFrame) -> pd.DataFrame:
+    """`traces` with each data set's `optimum`, and the answer's `share` of it."""
+    optimum = traces["dataset"].map(optima.set_index("dataset")["probability"])
+    return traces.assign(optimum=optimum, share=traces["probability"] / optimum)
 
 
 def _spread(table: pd.DataFrame, keys: list[str], column: str) -> pd.DataFrame:
@@ -119,9 +168,9 @@ def reported_and_worth(runs: pd.DataFrame) -> pd.DataFrame:
     return noisy[[*RUN, "reported", "worth", "optimum"]]
 
 
-def step_times(timings: pd.DataFrame) -> pd.DataFrame:
+def step_times(timings: pd.DataFrame, published: Mapping[str, float]) -> pd.DataFrame:
     """Table 3, from a row a run with the `RUN` columns and `seconds` a step of one chain."""
     table = timings.groupby(["sampler", "estimator"], sort=False)["seconds"].mean() * 1e6
     table = table.unstack(sort=False).add_prefix("microseconds, ").rename_axis(columns=None)
-    table.insert(0, "published seconds", table.index.map(PUBLISHED_STEP_SECONDS).astype(float))
+    table.insert(0, "published seconds", table.index.map(published).astype(float))
     return table.reset_index()
