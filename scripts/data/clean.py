@@ -8,7 +8,9 @@ from chainlab.workflow.job import Job, run
 
 def main(job: Job) -> None:
     jobs, size = clean(Path(job.settings["prefix"]), set(job.settings["in_use"]))
-    job.tell(f"Removed the results of {jobs:,} jobs that the config does not use: {size / 1e6:,.1f} MB.")
+    job.tell(
+        f"Removed the results of {jobs:,} jobs that the config does not use: {size / 1e6:,.1f} MB."
+    )
 
 
 if __name__ == "__main__":

@@ -15,7 +15,9 @@ def main(run: Run, data: str) -> Tables:
     # The method is left out of the stream's name, so that all methods see the same samples.
     rng = np.random.default_rng(seeds.derive(run.settings["seed"], run.dataset))
     held_out = run.settings["held_out"]
-    return {"metrics": experiments.measure(graph.edges, graph.nodes, graph.known, rng, fit, held_out)}
+    return {
+        "metrics": experiments.measure(graph.edges, graph.nodes, graph.known, rng, fit, held_out)
+    }
 
 
 if __name__ == "__main__":

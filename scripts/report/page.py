@@ -10,7 +10,9 @@ from chainlab.workflow.job import Job, run
 
 
 def main(job: Job) -> None:
-    html = page.render(pd.read_parquet(job.input.claims), job.settings["exhibits"], job.settings["datasets"])
+    html = page.render(
+        pd.read_parquet(job.input.claims), job.settings["exhibits"], job.settings["datasets"]
+    )
     Path(job.output.page).write_text(html, encoding="utf-8")
     provenance.write(job.settings["config"], job.output.config)
     provenance.write(provenance.facts(), job.output.provenance)

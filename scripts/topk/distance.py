@@ -9,7 +9,9 @@ from chainlab.workflow.runs import Run
 def main(run: Run, data: str) -> Tables:
     case = run.settings
     scores = Scores.uniform(case["lower"], case["upper"])
-    return {"distance": distance_table(run.method, scores, case["k"], case["chains"], case["steps"])}
+    return {
+        "distance": distance_table(run.method, scores, case["k"], case["chains"], case["steps"])
+    }
 
 
 if __name__ == "__main__":

@@ -8,7 +8,9 @@ from chainlab.workflow.results import Results, write_summaries
 
 def main(job: Job) -> None:
     results = Results(job.input, job.settings["runs"])
-    scores = dict(zip(job.settings["generated"], map(store.load_scores, job.input.generated), strict=True))
+    scores = dict(
+        zip(job.settings["generated"], map(store.load_scores, job.input.generated), strict=True)
+    )
     tables = summaries.of_rankings(results) | summaries.of_samplers(results, job.settings)
     tables["table1-distributions"] = summaries.distributions(scores, job.settings["generated"])
     write_summaries(tables, job.output, ["sampler", "against"], job.settings["labels"])

@@ -17,7 +17,9 @@ ROWS_SHOWN = 40
 def _content(exhibit: Mapping[str, Any]) -> dict[str, Any]:
     if exhibit["draw"]:
         return {"png": base64.b64encode(Path(f"{exhibit['stem']}.png").read_bytes()).decode()}
-    table = tables.with_origin(pd.read_parquet(exhibit["summary"]).drop(columns="key", errors="ignore"), exhibit["origins"])
+    table = tables.with_origin(
+        pd.read_parquet(exhibit["summary"]).drop(columns="key", errors="ignore"), exhibit["origins"]
+    )
     header, *rows = tables.cells(table.head(ROWS_SHOWN))
     return {"header": header, "rows": rows, "length": len(table), "right": tables.numeric(table)}
 

@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from numbers import Real
-from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa

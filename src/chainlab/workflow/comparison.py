@@ -58,7 +58,9 @@ def compare(first: Path, second: Path, tolerance: float) -> Differences:
 
 def _results(folder: Path) -> Path:
     for found in (folder, folder / "results"):
-        if all((found / name).is_file() for name in ("config.yaml", "provenance.yaml", "claims.csv")):
+        if all(
+            (found / name).is_file() for name in ("config.yaml", "provenance.yaml", "claims.csv")
+        ):
             return found
     raise InputError(
         f"{folder} is not the results folder of a finished run: it lacks config.yaml, "

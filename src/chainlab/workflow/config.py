@@ -102,7 +102,9 @@ def _check_entry(name: str, entry: Entry) -> None:
     check_entry(name, entry)
 
 
-def _setup(study: Study[Any], settings: Any, catalogue: Mapping[str, Entry], place: str) -> Setup[Any]:
+def _setup(
+    study: Study[Any], settings: Any, catalogue: Mapping[str, Entry], place: str
+) -> Setup[Any]:
     """A study's setup, once each data set that it names is known to be there and of its kind."""
     for key in ("datasets", "per_dataset"):
         for name in getattr(settings, key, ()):

@@ -87,7 +87,9 @@ def run_each(main: Callable[[Run, str], Tables], snakemake: Any) -> None:
 
         tables: dict[str, list[pd.DataFrame]] = {name: [] for name in job.output.keys()}  # noqa: SIM118
         for one in map(Run.from_plain, job.settings["runs"]):
-            data = [file for file in job.input.get("data", ()) if one.data and one.data.folder in file]
+            data = [
+                file for file in job.input.get("data", ()) if one.data and one.data.folder in file
+            ]
             try:
                 found = main(one, data[0] if data else "")
             except InputError as error:

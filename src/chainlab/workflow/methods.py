@@ -5,7 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 # For the user's own methods, in turn: colour, line and marker.
-_SPARE = [("#882255", "-.", "*"), ("#999933", ":", "h"), ("#332288", "--", "p"), ("#44aa99", "-", "8")]
+_SPARE = [
+    ("#882255", "-.", "*"),
+    ("#999933", ":", "h"),
+    ("#332288", "--", "p"),
+    ("#44aa99", "-", "8"),
+]
 
 
 @dataclass(frozen=True)

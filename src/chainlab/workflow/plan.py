@@ -43,7 +43,9 @@ class Plan:
         self._workflow = workflow
         self.prefix = Path(workflow.modifier.path_modifier.replace_prefix("results")).parent
         """Where a `module` puts its files; else the working folder."""
-        self.uses_conda = "CONDA" in {m.name for m in workflow.deployment_settings.deployment_method}
+        self.uses_conda = "CONDA" in {
+            m.name for m in workflow.deployment_settings.deployment_method
+        }
         inherited = None if workflow.is_main_process else launch.Snapshot.inherited(self.prefix)
         snapshot = inherited or launch.Snapshot.take(workflow, given, upgrade)
         self.config = config.load(snapshot.values, studies)

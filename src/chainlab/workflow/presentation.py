@@ -106,7 +106,9 @@ class Presentation:
             "study": sweep.study,
             "set": sweep.set,
             "vary": list(sweep.vary),
-            "measure": dataclasses.replace(main, column=sweep.measure, label=sweep.measure) if sweep.measure else main,
+            "measure": dataclasses.replace(main, column=sweep.measure, label=sweep.measure)
+            if sweep.measure
+            else main,
             "methods": list(methods.values()),
             "origins": self.origins(name for point in points for name in point.setup.datasets),
         }

@@ -34,7 +34,12 @@ class Display(logging.Handler):
         columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
         hidden = not self._console.is_terminal
         self._bar = progress.Progress(
-            "Jobs", *columns, console=self._console, transient=True, disable=hidden, refresh_per_second=2
+            "Jobs",
+            *columns,
+            console=self._console,
+            transient=True,
+            disable=hidden,
+            refresh_per_second=2,
         )
         self._task = self._bar.add_task("", total=None)
         self._begun, self._step, self._failed = time.monotonic(), 0, False
@@ -52,10 +57,12 @@ class Display(logging.Handler):
             self._fail(facts)
         elif message.startswith(("Nothing to be done", "Unlocked", "Creating conda", "Report ")):
             self._console.print(message)
-        elif record.levelno >= logging.WARNING and event != "group_error":
-            # A failed job brings several messages that add nothing to its log.
-            if not (self._failed or "returned non-zero exit status" in message):
-                self._console.print(message.strip())
+        elif record.levelno >= logging.WARNING and not self._adds_nothing(event, message):
+            self._console.print(message.strip())
+
+    def _adds_nothing(self, event: str, message: str) -> bool:
+        """A failed job brings several messages that say no more than its log."""
+        return self._failed or event == "group_error" or "returned non-zero exit status" in message
 
     def _advance(self, done: int, total: int) -> None:
         self._bar.update(self._task, completed=done, total=total)
@@ -102,7 +109,9 @@ def show(logger: logging.Logger, dry_run: bool) -> None:
             logger.addHandler(Display())
 
 
-def conclude(results: Path, config: Mapping[str, Any], gaps: Mapping[str, str], failed: bool = False) -> None:
+def conclude(
+    results: Path, config: Mapping[str, Any], gaps: Mapping[str, str], failed: bool = False
+) -> None:
     """End a run with the verdicts and the report's path, or say that the report is out of date."""
     page, recorded = results / "report.html", results / "config.yaml"
     if not (page.exists() and recorded.exists()):
@@ -110,8 +119,14 @@ def conclude(results: Path, config: Mapping[str, Any], gaps: Mapping[str, str], 
     behind = [*results.glob("summaries/**/*.parquet"), *results.glob("figures/*/*")]
     behind += results.glob("sweeps/*/*")
     newest = max((file.stat().st_mtime for file in behind), default=0)
-    if failed or yaml.load(recorded.read_bytes(), yaml.CSafeLoader) != config or newest > page.stat().st_mtime:
-        lines = [f"{page} is out of date: it shows an earlier run, whose settings are in {recorded}."]
+    if (
+        failed
+        or yaml.load(recorded.read_bytes(), yaml.CSafeLoader) != config
+        or newest > page.stat().st_mtime
+    ):
+        lines = [
+            f"{page} is out of date: it shows an earlier run, whose settings are in {recorded}."
+        ]
     else:
         with (results / "claims.csv").open(encoding="utf-8", newline="") as file:
             verdicts = collections.Counter(row["verdict"] for row in csv.DictReader(file))

@@ -74,7 +74,9 @@ def swept(
     return pd.concat(parts, ignore_index=True)
 
 
-def labelled(table: pd.DataFrame, columns: Sequence[str], labels: Mapping[str, str]) -> pd.DataFrame:
+def labelled(
+    table: pd.DataFrame, columns: Sequence[str], labels: Mapping[str, str]
+) -> pd.DataFrame:
     """`table` with the methods' labels in `columns`. The first one's keys stay, as `key`."""
     named = [column for column in columns if column in table]
     if not named:

@@ -21,7 +21,10 @@ def sweep_runs(setup: Setup[Settings]) -> list[Run]:
     compared = {"popularity": METHODS["popularity"], **methods(settings)}.values()
     for name, method, seed in itertools.product(setup.datasets, compared, settings.seeds):
         unused = () if method.key == "inversion" else ("solver", "tol", "epsilon", "max_iterations")
-        used = {"fit": fit_settings(settings, name, unused), "held_out": settings.held_out.model_dump()}
+        used = {
+            "fit": fit_settings(settings, name, unused),
+            "held_out": settings.held_out.model_dump(),
+        }
         used["own"] = None if method.key in METHODS else method.code
         data, about = setup.data(name), {"method": method.key, "seed": seed}
         batch = digest([data.digest, used])  # a method's seeds share a job

@@ -52,7 +52,9 @@ def _published(setup: Setup[Settings], dataset: str, model: Model) -> float | No
     return model.published.get(imitated or setup.source(dataset))
 
 
-def _fit(setup: Setup[Settings], dataset: str, model: Model, order: int, fold: int, seed: int) -> Run:
+def _fit(
+    setup: Setup[Settings], dataset: str, model: Model, order: int, fold: int, seed: int
+) -> Run:
     settings, data = setup.settings, setup.data(dataset)
     headline = order == _headline_order(settings, model)
     is_first = headline and fold == 0 and (not model.seeded or seed == min(settings.seeds))
@@ -76,7 +78,9 @@ def runs(setup: Setup[Settings]) -> list[Run]:
     """In the order of the tables' rows."""
     settings, found = setup.settings, []
     for dataset, model in itertools.product(setup.datasets, methods(settings).values()):
-        orders = sorted({_headline_order(settings, model), *(settings.orders if model.curve else [])})
+        orders = sorted(
+            {_headline_order(settings, model), *(settings.orders if model.curve else [])}
+        )
         seeds = sorted(settings.seeds) if model.seeded else [0]
         points = itertools.product(orders, range(folds_of(setup, dataset)), seeds)
         found += [_fit(setup, dataset, model, *point) for point in points]

@@ -2,7 +2,16 @@
 
 from chainlab.report.exhibits import Exhibit
 from chainlab.studies.topk.config import Settings, methods
-from chainlab.studies.topk.runs import PAIRS, checked, timed, generated, query, ranked, sampled, suffixes
+from chainlab.studies.topk.runs import (
+    PAIRS,
+    checked,
+    generated,
+    query,
+    ranked,
+    sampled,
+    suffixes,
+    timed,
+)
 from chainlab.workflow.study import Setup
 
 

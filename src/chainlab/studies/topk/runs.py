@@ -46,7 +46,9 @@ def generated(setup: Setup[Settings]) -> dict[str, dict[str, Any]]:
 def ranked(setup: Setup[Settings]) -> list[str]:
     """The data sets that get ranking exhibits: all from files, and the chosen generated ones."""
     chosen = setup.settings.ranking.generated
-    return [name for name in setup.datasets if name in chosen or not setup.catalogue[name].generator]
+    return [
+        name for name in setup.datasets if name in chosen or not setup.catalogue[name].generator
+    ]
 
 
 def suffixes(settings: Settings) -> dict[str, str]:
@@ -117,7 +119,11 @@ def _on_moves(setup: Setup[Settings]) -> list[Run]:
     """The experiments that make their own scores."""
     experiments = [
         ("time_proposals_topk", timed(setup), setup.settings.growth.model_dump()),
-        ("measure_distance_topk", checked(setup), SMALL_CASE | setup.settings.distance.model_dump()),
+        (
+            "measure_distance_topk",
+            checked(setup),
+            SMALL_CASE | setup.settings.distance.model_dump(),
+        ),
     ]
     return [
         Run(rule, method.key, None, settings, [method.code], place="simulated")
@@ -138,7 +144,11 @@ def sweep_runs(setup: Setup[Settings]) -> list[Run]:
 
 def memory(run: Run, input_mb: float) -> float:
     """A sampler's MB, which grow with the sequences that it has seen."""
-    return 700 + 60 * input_mb + run.settings["chains"]["chains"] * run.settings["chains"]["steps"] / 1e4
+    return (
+        700
+        + 60 * input_mb
+        + run.settings["chains"]["chains"] * run.settings["chains"]["steps"] / 1e4
+    )
 
 
 def minutes(run: Run, input_mb: float) -> float:
@@ -159,6 +169,10 @@ def summary(setup: Setup[Settings]) -> dict[str, Any]:
         "pairs": {figure: [*pair, *settings.own_samplers] for figure, pair in PAIRS.items()},
         "generated": generated(setup),
         "numbers": numbers,
-        "step_seconds": {key: method.published.get("step seconds") for key, method in METHODS.items() if key in settings.samplers},
+        "step_seconds": {
+            key: method.published.get("step seconds")
+            for key, method in METHODS.items()
+            if key in settings.samplers
+        },
         "worst_cases": {method.key: method.worst_case for method in timed(setup)},
     }

@@ -70,9 +70,23 @@ def sweep_rows(results: Results) -> pd.DataFrame:
     """Each run at its last step."""
     runs = finals(with_optima(results.table("traces"), results.table("optima")))
     runs["reported / optimum"] = runs["reported"] / runs["optimum"]
-    names = {"sampler": "method", "probability": "worth", "share": "worth / optimum", "rhat": "R-hat"}
+    names = {
+        "sampler": "method",
+        "probability": "worth",
+        "share": "worth / optimum",
+        "rhat": "R-hat",
+    }
     measures = ["share", "reported / optimum", "probability", "reported", "optimum"]
-    columns = ["dataset", "estimator", "sampler", "seed", *measures, "evaluations", "acceptance", "rhat"]
+    columns = [
+        "dataset",
+        "estimator",
+        "sampler",
+        "seed",
+        *measures,
+        "evaluations",
+        "acceptance",
+        "rhat",
+    ]
     return runs[columns].rename(columns=names)
 
 
