@@ -29,7 +29,7 @@ def _rmse_for(evidence: Evidence, row: str) -> tuple[str, pd.DataFrame]:
     table = table[table["slide row"] == row] if "slide row" in table else table.iloc[:0]
     names = sorted(table["dataset"].unique(), key=lambda name: evidence.origins[name] != "real")
     dataset = names[0] if names else ""
-    return dataset, table[table["dataset"] == dataset].set_index("method")
+    return dataset, table[table["dataset"] == dataset].set_index("key")
 
 
 def _fit_settings(evidence: Evidence, dataset: str) -> dict[str, object]:
@@ -147,8 +147,8 @@ def _converges(evidence: Evidence) -> Claim:
 def _disentangles(evidence: Evidence) -> Claim:
     measured, holds = "needs Inversion and Popularity on data with planted scores", None
     table = evidence.tables.get("recovery")
-    if table is not None and {"inversion", "popularity"} <= set(table["method"]):
-        pairs = table.pivot(index="dataset", columns="method", values="rank correlation")
+    if table is not None and {"inversion", "popularity"} <= set(table["key"]):
+        pairs = table.pivot(index="dataset", columns="key", values="rank correlation")
         pairs = pairs[["inversion", "popularity"]].dropna()
         if len(pairs):
             measured = "rank correlation with planted scores, against that of visits: " + "; ".join(

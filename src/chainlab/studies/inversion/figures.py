@@ -52,9 +52,9 @@ def draw_rmse(table: pd.DataFrame) -> Figure:
     figure, panels = _by_dataset(table[table["RMSE"].notna()], (3.8, 1.8))
     for axes, rows in panels:
         places = np.arange(len(rows))
-        colours = [COLOURS[method] for method in rows["method"]]
+        colours = [COLOURS.get(method, "grey") for method in rows["key"]]
         axes.barh(places, rows["RMSE"], xerr=rows["sd"].fillna(0), color=colours)
-        axes.set_yticks(places, rows["method"].map(NAMES))
+        axes.set_yticks(places, rows["method"])
         axes.invert_yaxis()
         axes.grid(False, axis="y")
         axes.set_xlabel("RMSE relative to Popularity")
