@@ -49,3 +49,9 @@ def received(fit, departures):
     rows = fit.transitions
     flows = rows["probability"] * departures.reindex(rows["source"], fill_value=0).to_numpy()
     return flows.groupby(rows["target"]).sum()
+
+
+def scaled(scores, visits):
+    """One group's scores on the documented scale."""
+    weights = visits if visits.min() < visits.mean() / 10 else None
+    return scores / np.exp(np.average(np.log(scores), weights=weights))

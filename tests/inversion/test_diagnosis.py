@@ -127,8 +127,7 @@ def test_each_group_has_its_own_scale():
     ranking = fit.ranking.set_index("node").sort_index()
     colours = (ranking.index // 4 + ranking.index) % 2
     assert ranking.groupby(colours)["group"].nunique().eq(1).all() and fit.diagnosis.groups == 2
-    logs = ranking["visits"] * np.log(ranking["score"])
-    assert_allclose(logs.groupby(ranking["group"]).sum(), 0, atol=1e-9)
+    assert_allclose(ranking.groupby("group")["score"].prod(), 1)
 
 
 def test_unvisited_and_unknown_nodes_are_reported():

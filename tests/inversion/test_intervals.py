@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from chains import grid, table
+from chains import grid, scaled, table
 from numpy.testing import assert_allclose
 
 from chainlab.inversion import intervals, invert
@@ -39,11 +39,9 @@ def covered(edges, scores, departures, runs):
         counts = rng.multinomial(departures, chances)[edges["source"], slots]
         visits = pd.Series(np.bincount(edges["target"], counts, size))
         rows = invert(edges, visits, departures).ranking.dropna(subset="lower")
-        nodes, groups = rows["node"].to_numpy(), rows["group"].to_numpy(int)
-        logs, weights = np.log(scores[nodes]), rows["visits"].to_numpy()
-        units = np.bincount(groups, weights * logs)[groups] / np.bincount(groups, weights)[groups]
-        truth = np.exp(logs - units)
-        found[run, nodes] = (rows["lower"] <= truth) & (truth <= rows["upper"])
+        for _, group in rows.groupby("group"):
+            truth = scaled(scores[group["node"]], group["visits"])
+            found[run, group["node"]] = (group["lower"] <= truth) & (truth <= group["upper"])
     return found
 
 
@@ -55,7 +53,7 @@ CASES = {
     "ring": (ring(400), lognormal(400, 0.3), 2000, 150),
     "grid": (grid(20, 20), lognormal(400, 0.5), 300, 40),
     "two clusters": (clusters(2, 150, 0.03), lognormal(300, 0.5), 3000, 250),
-    "many clusters": (clusters(12, 30, 0.1), lognormal(360, 0.5), 1000, 100),
+    "many clusters": (clusters(12, 30, 0.1), lognormal(360, 0.5), 1000, 200),
     "few nodes": (clusters(3, 10, 0.1), lognormal(30, 0.5), 1000, 150),
     "rare nodes": (clusters(1, 600, 1), lognormal(600, 2), 40, 15),
 }

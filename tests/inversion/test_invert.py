@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from chains import grid, matrix_of, planted, received, stationary, table
+from chains import grid, matrix_of, planted, received, scaled, stationary, table
 from numpy.testing import assert_allclose
 
 from chainlab.datasets.synthetic.graphs import choices
@@ -32,7 +32,7 @@ def test_planted_chain_is_recovered(seed, power, solver):
     edges, visits, scores, matrix = planted(seed, f=lambda s, w: w * s**power)
     fit = invert(edges, visits, power=power, solver=solver, tol=1e-10)
     assert_allclose(matrix_of(fit), matrix, atol=1e-8)
-    assert_allclose(fit.scores, scores / np.exp(visits @ np.log(scores)), rtol=1e-6)
+    assert_allclose(fit.scores, scaled(scores, visits), rtol=1e-6)
     assert fit.residual <= 1e-10 and fit.solver == solver
 
 
@@ -53,7 +53,7 @@ def test_the_slides_example_of_context():
     edges = table(("A", "B"), ("A", "C"), ("F", "C"), ("F", "D"))
     fit = invert(edges, pd.Series({"B": 100, "C": 110, "D": 10}), pd.Series({"A": 110, "F": 110}))
     assert_allclose(fit.transitions["probability"], np.array([10, 1, 10, 1]) / 11)
-    assert_allclose(fit.scores[["B", "C", "D"]] / fit.scores["C"], [10, 1, 0.1], rtol=1e-6)
+    assert_allclose(fit.scores[["B", "C", "D"]], [10, 1, 0.1], rtol=1e-6)
 
 
 @pytest.mark.parametrize("name", OTHER_F)

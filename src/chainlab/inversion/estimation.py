@@ -17,6 +17,7 @@ from chainlab.inversion.solvers import own_f
 from chainlab.inversion.solvers.choose import solve
 
 LARGEST_LOG = 690.0  # a float holds no more
+RARE = 0.1  # as a share of the mean visits in a node's group
 
 
 @dataclass(frozen=True)
@@ -151,12 +152,15 @@ def by_inversion(network: Network, traffic: Traffic, settings: Settings) -> Esti
 
 
 def scale_weights(groups: np.ndarray, visits: np.ndarray) -> np.ndarray:
-    """Each node's share of its group's visits: its weight in the geometric mean that is set to 1.
+    """Each node's weight in its group's geometric mean, which is set to 1.
 
-    Equal weights would pass the noise of a rarely visited node on to every score.
+    The weights are equal, unless that would pass a rare node's noise on to every score of the
+    group. They then follow the visits.
     """
-    totals = np.bincount(groups, visits)[groups]
-    return visits / np.where(totals > 0, totals, 1)
+    sizes = np.bincount(groups)[groups]
+    is_rare = visits < RARE * np.bincount(groups, visits)[groups] / sizes
+    weights = np.where(np.bincount(groups, is_rare)[groups] > 0, visits, 1.0)
+    return weights / np.bincount(groups, weights)[groups]
 
 
 def log_pulls(log_scores: np.ndarray, weights: np.ndarray, f: own_f.Response | None) -> np.ndarray:

@@ -138,13 +138,13 @@ def _number(labels: pd.Index, column: pd.Series) -> tuple[pd.Index, np.ndarray]:
         return labels, column.to_numpy().astype(INDEX)
     codes, distinct = column.factorize()
     if codes.min() < 0:
-        row = column.index[codes.argmin()]
+        row = column.index[int(codes.argmin())]
         raise InputError(
             f"edges, row {row}: the {column.name} is missing. Name it or drop the row."
         )
     if isinstance(distinct, pd.CategoricalIndex):
         distinct = distinct.astype(distinct.categories.dtype)
-    labels, positions = _extend(labels, distinct)
+    labels, positions = _extend(labels, pd.Index(distinct))
     return labels, positions.astype(INDEX)[codes]
 
 

@@ -123,7 +123,7 @@ def _solve(steps: Links, inflow: "csc_array", sizes: np.ndarray, gained: np.ndar
             gain = error / np.linalg.norm(remains)
         if gain > 1:
             found, left = found + change, remains
-        headway = gain > least_gain
+        headway = bool(gain > least_gain)
     return found
 
 
