@@ -113,7 +113,8 @@ def by_inversion(network: Network, traffic: Traffic, settings: Settings) -> Esti
         groups[untouched] = 1
     units = np.zeros(groups.max() + 1)
     if f is None:
-        units = np.bincount(groups, scale_weights(groups, traffic.visits) * state.log_scores[:size])
+        weights = scale_weights(groups * scored, traffic.visits) * scored
+        units = np.bincount(groups, weights * state.log_scores[:size])
         log_scores -= units[groups]
 
     forced = np.zeros(len(traffic.live), bool)

@@ -92,8 +92,8 @@ class Fit:
     assumptions: list[Assumption]
     """What the input left open, and what input would settle it."""
     scores: pd.Series
-    """In each group their geometric mean is 1. It is weighted by visits if the group has a node with
-    under a tenth of its mean visits."""
+    """In each group their geometric mean is 1. It is weighted by visits if the group has a node
+    with under a tenth of its mean visits."""
     transitions: pd.DataFrame
     """Each distinct edge's `source`, `target`, `probability` (given that a link is followed) and
     `flow` (the expected steps along it)."""

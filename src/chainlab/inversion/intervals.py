@@ -77,7 +77,7 @@ def margins(estimate: Estimate) -> Margins:
     assert estimate.solved is not None
     problem, state = estimate.solved
     size, added = len(estimate.groups), problem.links.size - len(estimate.groups)
-    groups = np.pad(estimate.groups, (0, added))
+    groups = np.pad(estimate.groups, (0, added)) * (problem.arrivals > 0)
     weights = scale_weights(groups, np.pad(estimate.traffic.visits, (0, added)))
     means = sparse.csr_array((weights, (groups, np.arange(len(groups)))))
     information = _cumulants(problem, state)[0]
