@@ -11,6 +11,7 @@ include: "rules/data.smk"
 include: "rules/topk.smk"
 include: "rules/lamp.smk"
 include: "rules/inversion.smk"
+include: "rules/figures.smk"
 include: "rules/sweeps.smk"
 include: "rules/report.smk"
 

@@ -92,26 +92,8 @@ def dataset_megabytes(wildcards):
     return sum(file.stat().st_size for file in files) / 1e6
 
 
-def figures_of(study):
-    return [exhibit for exhibit in shown.exhibits(study) if exhibit["draw"]]
-
-
 def narrowed(exhibits, *keys):
     return {"exhibits": [{key: exhibit[key] for key in keys} for exhibit in exhibits]}
-
-
-def captioned(exhibit, suffix):
-    """An exhibit's file, marked for `snakemake --report`."""
-    return report(
-        f"{exhibit['stem']}.{suffix}",
-        caption=shown.caption_file(exhibit),
-        category=exhibit["study"],
-        labels={"title": exhibit["title"], "source": exhibit["source"], "data": exhibit["data"]},
-    )
-
-
-def figure_files(study):
-    return [file for e in figures_of(study) for file in (captioned(e, "png"), f"{e['stem']}.pdf")]
 
 
 def table_files(study):
@@ -124,11 +106,6 @@ def table_files(study):
 
 def published(*studies):
     return [str(file) for study in studies for file in figure_files(study) + table_files(study)]
-
-
-def drawing(study):
-    keys = "study draw summary stem title data origins".split()
-    return narrowed(figures_of(study), *keys) | {"methods": shown.methods(study)}
 
 
 def tabulating(study):

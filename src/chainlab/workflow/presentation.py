@@ -60,14 +60,29 @@ class Presentation:
         for exhibit in self._plan.studies[study].exhibits(self._plan.setups[study]):
             origins = self.origins(exhibit.datasets)
             data = " and ".join(sorted(set(origins.values()))) or "synthetic"
-            folder = "figures" if exhibit.draw else "tables"
+            stem = f"results/{'figures' if exhibit.draw else 'tables'}/{study}/{exhibit.name}"
             exhibits.append(
                 dataclasses.asdict(exhibit)
                 | {"study": study, "origins": origins, "data": data}
                 | {"summary": summary_file(study, exhibit.name)}
-                | {"stem": f"results/{folder}/{study}/{exhibit.name}"}
+                | {"stem": stem, "files": self.figure_files(stem) if exhibit.draw else {}}
             )
         return exhibits
+
+    def figure_files(self, stem: str) -> dict[str, str]:
+        """A figure's file in each format.
+
+        The page holds a PNG and a PDF. Those that `formats` leaves out are kept with the summaries.
+        """
+        aside = stem.replace("results/", "results/summaries/", 1)
+        files = {suffix: f"{aside}.{suffix}" for suffix in ("png", "pdf")}
+        return files | {suffix: f"{stem}.{suffix}" for suffix in self.figures.formats}
+
+    def drawing(self, study: str) -> dict[str, Any]:
+        """The settings of the job that draws a study's figures."""
+        keys = ("study", "draw", "summary", "stem", "title", "data", "origins")
+        figures = [exhibit for exhibit in self.exhibits(study) if exhibit["draw"]]
+        return {"exhibits": [{key: figure[key] for key in keys} for figure in figures]}
 
     def evidence(self, study: str) -> dict[str, Any]:
         """What a study's claims are judged from."""
@@ -79,6 +94,7 @@ class Presentation:
             "origins": self.origins(setup.datasets),
             "formats": {name: setup.source(name) for name in setup.datasets},
             "samples": [name for name in setup.datasets if setup.catalogue[name].stands_for],
+            "exhibits": [exhibit["name"] for exhibit in self.exhibits(study)],
         }
 
     def sweep_runs(self, name: str) -> list[Run]:

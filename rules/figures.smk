@@ -1,0 +1,86 @@
+def figures_of(study):
+    return [exhibit for exhibit in shown.exhibits(study) if exhibit["draw"]]
+
+
+def captioned(exhibit, suffix):
+    """An exhibit's file, marked for `snakemake --report`."""
+    return report(
+        f"{exhibit['stem']}.{suffix}",
+        caption=shown.caption_file(exhibit),
+        category=exhibit["study"],
+        labels={"title": exhibit["title"], "source": exhibit["source"], "data": exhibit["data"]},
+    )
+
+
+def figure_files(study):
+    """A study's figures, in each format of the config and in the two that the page holds."""
+    return [
+        captioned(figure, "png") if file == f"{figure['stem']}.png" else file
+        for figure in figures_of(study)
+        for file in figure["files"].values()
+    ]
+
+
+rule draw_topk:
+    """Draw the top-k study's figures."""
+    input:
+        summaries=[figure["summary"] for figure in figures_of("topk")],
+        marker=MARKER,
+    output:
+        figure_files("topk"),
+    log:
+        "results/logs/report/draw_topk.log",
+    localrule: True
+    threads: 4
+    conda:
+        "../envs/chainlab.yaml"
+    params:
+        job=job(shown.drawing("topk"), code=["chainlab.studies.topk.figures"]),
+    script:
+        "../scripts/report/figures.py"
+
+
+use rule draw_topk as draw_lamp with:
+    input:
+        summaries=[figure["summary"] for figure in figures_of("lamp")],
+        marker=MARKER,
+    output:
+        figure_files("lamp"),
+    log:
+        "results/logs/report/draw_lamp.log",
+    params:
+        job=job(shown.drawing("lamp"), code=["chainlab.studies.lamp.figures"]),
+
+
+use rule draw_topk as draw_inversion with:
+    input:
+        summaries=[figure["summary"] for figure in figures_of("inversion")],
+        marker=MARKER,
+    output:
+        figure_files("inversion"),
+    log:
+        "results/logs/report/draw_inversion.log",
+    params:
+        job=job(shown.drawing("inversion"), code=["chainlab.studies.inversion.figures"]),
+
+
+rule judge_claims:
+    """Judge each claim of the sources by this run's tables."""
+    input:
+        summaries=[p for study in plan.active for p in shown.evidence(study)["tables"].values()],
+        marker=MARKER,
+    output:
+        table=report("results/claims.csv", category="claims"),
+        summary="results/summaries/claims.parquet",
+    log:
+        "results/logs/report/claims.log",
+    localrule: True
+    conda:
+        "../envs/chainlab.yaml"
+    params:
+        job=job(
+            {"studies": [(s, shown.evidence(s)) for s in plan.active if shown.evidence(s)["tables"]]},
+            code=[f"chainlab.studies.{study}.claims" for study in plan.active],
+        ),
+    script:
+        "../scripts/report/claims.py"
