@@ -85,10 +85,11 @@ inversion:
     # Page views seldom fit the links exactly. Without entrances and exits, use one of these:
     self_loops: false # visitors may stay where they are
     outside: null # the share of visits that come from, and go to, the outside
-  per_dataset: # fit settings for one data set alone
+  per_dataset: # fit settings for one data set alone, and what_if: a file of links to add and remove
     wikispeedia-views: {outside: 0.2}
-  held_out: # on graphs that were known beforehand
-    share: 0.2 # of the observed transitions
+  held_out:
+    share: 0.2 # of the observed transitions, on graphs that were known beforehand
+    links: 0.1 # of the used links, hidden from the fit and then added back; 0 for none
     prior: 1 # without one, a node that training never saw has probability 0
   convergence:
     solvers: [newton, scaling, slides] # [] leaves the comparison out

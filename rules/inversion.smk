@@ -1,3 +1,6 @@
+from chainlab.studies.inversion.runs import changed_in
+
+
 rule measure_inversion:
     """Fit one method to one graph and compare its transitions with the observed ones."""
     input:
@@ -20,7 +23,7 @@ rule measure_inversion:
 
 
 rule rank_inversion:
-    """Invert one graph, and keep its scores, transitions and diagnosis."""
+    """Invert one graph, and keep its scores, transitions, diagnosis and assumptions."""
     input:
         data=data_of,
         marker=MARKER,
@@ -28,6 +31,7 @@ rule rank_inversion:
         scores="results/runs/inversion/{dataset}/{method}/{digest}/scores.parquet",
         transitions="results/runs/inversion/{dataset}/{method}/{digest}/transitions.parquet",
         diagnosis="results/runs/inversion/{dataset}/{method}/{digest}/diagnosis.parquet",
+        assumptions="results/runs/inversion/{dataset}/{method}/{digest}/assumptions.parquet",
     log:
         "results/logs/inversion/{dataset}/{method}/{digest}.rank.log",
     priority: 10
@@ -64,6 +68,47 @@ rule converge_inversion:
         "../scripts/inversion/converge.py"
 
 
+rule what_if_inversion:
+    """Invert one graph, change its links, and give each node's visits before and after."""
+    input:
+        data=data_of,
+        marker=MARKER,
+    output:
+        what_if="results/runs/inversion/{dataset}/{method}/{digest}/what_if.parquet",
+    log:
+        "results/logs/inversion/{dataset}/{method}/{digest}.what_if.log",
+    group:
+        "inversion"
+    conda:
+        "../envs/chainlab.yaml"
+    resources:
+        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 10, parts=runs_of),
+    params:
+        job=plan.job_of_runs(),
+    script:
+        "../scripts/inversion/what_if.py"
+
+
+rule check_theory_inversion:
+    """Check the slides' theorems on feasibility and uniqueness, on small random graphs."""
+    input:
+        marker=MARKER,
+    output:
+        theorems="results/runs/inversion/{dataset}/{method}/{digest}/theorems.parquet",
+    log:
+        "results/logs/inversion/{dataset}/{method}/{digest}.check.log",
+    group:
+        "inversion"
+    conda:
+        "../envs/chainlab.yaml"
+    resources:
+        **needs(mem_mb=600, minutes=1, parts=runs_of),
+    params:
+        job=plan.job_of_runs(),
+    script:
+        "../scripts/inversion/theory.py"
+
+
 rule summarise_inversion:
     """Gather the runs into the study's tables, and give the full tables fixed names."""
     input:
@@ -75,6 +120,10 @@ rule summarise_inversion:
             "results/runs/inversion/{dataset}/{table}.parquet",
             dataset=plan.setups["inversion"].datasets,
             table=["scores", "transitions"],
+        )
+        + expand(
+            "results/runs/inversion/{dataset}/what_if.parquet",
+            dataset=list(changed_in(plan.setups["inversion"])),
         ),
     log:
         "results/logs/inversion/summarise.log",

@@ -7,7 +7,7 @@ lamp:
   models: [lamp, lamp_authors, kneser_ney, blend]
   orders: [1, 2, 4, 6]
 inversion:
-  datasets: [wikispeedia, entree]
+  datasets: [wikispeedia, wikispeedia-links, wikispeedia-views, entree]
 datasets:
   majors:
     format: scores
@@ -15,5 +15,7 @@ datasets:
     columns: {id: Major, lower: P25th, upper: P75th}
     terms: FiveThirtyEight, CC BY 4.0.
   wikispeedia: {path: data/wikispeedia}
+  wikispeedia-links: {path: data/wikispeedia}
+  wikispeedia-views: {path: data/wikispeedia}
   reuters: {path: data/reuters/reuters.zip}
   entree: {path: data/entree}

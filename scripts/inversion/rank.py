@@ -1,9 +1,6 @@
-"""Invert one graph, and keep its scores, transitions and diagnosis."""
+"""Invert one graph, and keep its scores, transitions, diagnosis and assumptions."""
 
 from chainlab.data import store
-from chainlab.errors import InputError
-from chainlab.inversion.api import invert_tables
-from chainlab.inversion.errors import InfeasibleError
 from chainlab.studies.inversion import experiments
 from chainlab.workflow.job import Tables, run_each
 from chainlab.workflow.runs import Run
@@ -11,14 +8,15 @@ from chainlab.workflow.runs import Run
 
 def main(run: Run, data: str) -> Tables:
     graph = store.load_graph(data)
-    try:
-        fit = invert_tables(graph.edges, graph.nodes, **run.settings)
-    except InfeasibleError as error:
-        place = f"inversion.per_dataset.{run.dataset}"
-        raise InputError(f"{error}\nIn the config, these settings go under {place}.") from None
+    fit = experiments.fit_for_user(graph, run.dataset, run.settings)
     print(*fit.diagnosis.notes(), sep="\n")
     scores, diagnosis = experiments.describe(fit, graph.nodes)
-    return {"scores": scores, "diagnosis": diagnosis, "transitions": fit.transitions}
+    return {
+        "scores": scores,
+        "diagnosis": diagnosis,
+        "transitions": fit.transitions,
+        "assumptions": experiments.assumed(fit),
+    }
 
 
 if __name__ == "__main__":

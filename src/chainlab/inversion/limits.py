@@ -2,9 +2,7 @@
 
 from typing import Literal, get_args
 
-Method = Literal["popularity", "uniform", "pagerank", "temperature", "inversion"]
 Solver = Literal["auto", "newton", "scaling", "slides"]
-METHODS: tuple[Method, ...] = get_args(Method)
 SOLVERS: tuple[Solver, ...] = get_args(Solver)
 
 MAX_NODES = 100_000_000

@@ -49,7 +49,7 @@ def test_hidden_links_get_their_planted_flows():
         ).assign(dataset="d", method=method)
         for method in methods
     )
-    ours, uniform = (row for _, row in summaries.hidden_links(runs, methods).iterrows())
+    ours, uniform = (row for _, row in summaries.hidden_links(runs, ["d"], methods).iterrows())
     assert ours["links"] == uniform["links"] == pytest.approx(0.1 * len(edges), rel=0.2)
     assert ours["error"] < 1e-3 and uniform["error"] > 0.5
 

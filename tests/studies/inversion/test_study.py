@@ -13,7 +13,7 @@ from chainlab.report.claims import Evidence
 from chainlab.studies.inversion import experiments, figures, summaries
 from chainlab.studies.inversion.claims import claims
 
-HELD_OUT = {"share": 0.2, "prior": 1}
+HELD_OUT = {"share": 0.2, "prior": 1, "links": 0}
 
 
 def measure(graph, method):

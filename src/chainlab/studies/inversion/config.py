@@ -1,5 +1,6 @@
 """The inversion study's section of the config."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -28,8 +29,14 @@ class FitSettings(Section):
     max_iterations: Iterations | None = None
 
 
+class DatasetSettings(FitSettings):
+    what_if: Path | None = None
+    """A table of links to add and remove."""
+
+
 class HeldOut(Section):
     share: Share
+    links: Annotated[float, Field(ge=0, lt=1)]
     prior: Annotated[float, Field(gt=0)]
 
 
@@ -44,7 +51,7 @@ class Settings(StudySettings):
     own_methods: dict[Name, OwnMethod]
     seeds: Seeds
     fit: FitSettings
-    per_dataset: dict[Name, FitSettings]
+    per_dataset: dict[Name, DatasetSettings]
     held_out: HeldOut
     convergence: Convergence
     top: Annotated[int, Field(ge=1, le=10_000)]
@@ -73,7 +80,7 @@ def fit_settings(
 ) -> dict[str, Any]:
     merged = settings.fit.model_dump()
     if dataset in settings.per_dataset:
-        merged |= settings.per_dataset[dataset].model_dump(exclude_unset=True)
+        merged |= settings.per_dataset[dataset].model_dump(exclude_unset=True, exclude={"what_if"})
     return {
         key: value for key, value in merged.items() if value is not None and key not in leave_out
     }

@@ -2,13 +2,13 @@
 
 from chainlab.report.exhibits import Exhibit
 from chainlab.studies.inversion.config import Settings
-from chainlab.studies.inversion.runs import planted_in
+from chainlab.studies.inversion.runs import changed_in, planted_in
 from chainlab.workflow.study import Setup
 
 
 def evidence(setup: Setup[Settings]) -> list[str]:
     names = {exhibit.name for exhibit in exhibits(setup)}
-    return [name for name in ("rmse", "solvers", "recovery") if name in names]
+    return [name for name in ("rmse", "solvers", "recovery", "theorems") if name in names]
 
 
 def exhibits(setup: Setup[Settings]) -> list[Exhibit]:
@@ -25,7 +25,9 @@ def exhibits(setup: Setup[Settings]) -> list[Exhibit]:
         name for name in names if setup.catalogue[name].format != "graph" or name in planted
     ]
     traced = names if settings.convergence.solvers else []
+    hidden = observed if settings.held_out.links else []
     described = [
+        ("assumptions", "What was assumed", names, sizes, "", ""),
         ("graphs", "The graphs and their diagnosis", names, "as shown", "Datasets slide", ""),
         ("rmse", "RMSE relative to Popularity", names, seeded, "Results slide", ""),
         (
@@ -50,15 +52,31 @@ def exhibits(setup: Setup[Settings]) -> list[Exhibit]:
         ("recovery", "Recovery of planted scores", planted, sizes, "", ""),
         ("quality", "Popular by quality or by position?", names, sizes, "", "draw_ranking"),
         ("ranking", "The best and the most visited nodes", names, sizes, "", ""),
+        ("what_if", "What if the links change", list(changed_in(setup)), sizes, "", ""),
+        ("hidden_links", "Flows on hidden links", hidden, seeded, "", ""),
     ]
-    return [
+    found = [
         Exhibit(name, title, CAPTIONS[name], used, shown, source, draw)
         for name, title, shown, used, source, draw in described
         if shown
     ]
+    if setup.reproduces:
+        title, used = "Feasibility and uniqueness", "20 random graphs of 8 nodes for each check"
+        found.append(Exhibit("theorems", title, CAPTIONS["theorems"], used, (), "Theorem slides"))
+    return found
 
 
 CAPTIONS = {
+    "assumptions": "Visits alone cannot show whether these hold. The remedy is the input that would "
+    "remove or test each one.",
+    "what_if": "The nodes whose visits change most when the links change and the scores stay.",
+    "hidden_links": "Each method is fitted without a share of the used links and their clicks. The "
+    "links are then added back, and each source's observed departures are split by the scores. The "
+    "error is the sum of the flows' absolute errors over the sum of the observed flows; lower is "
+    "better. sd is its spread over seeds.",
+    "theorems": "For feasibility, the slides' algorithm is judged by a linear program, and the error "
+    "is its total error. For uniqueness, the error is how far the fitted log scores are from any "
+    "multiple of planted ones that give the same visits.",
     "graphs": "Scores compare only within a group of nodes that compete for the same sources. "
     "Nodes that are not in the graph, or have no in-link, or no rival, are left unranked. The "
     "residual is the largest relative error of a node's visits.",
@@ -84,7 +102,7 @@ CAPTIONS = {
     "affinities and the order of options, which no score explains.",
     "recovery": "Spearman's correlation between each method's scores and the planted ones, over "
     "nodes that equal scores would give at least 10 visits.",
-    "quality": "The most visited nodes of the busiest group, and its best. Position is the visits "
+    "quality": "A random sample of the busiest group, and its leaders. Position is the visits "
     "that a node would get if all scores were equal. Nodes to the right are popular because of "
     "what links to them; those at the top, because they are chosen when offered.",
     "ranking": "Within a group, nodes are ranked by the lower end of their score's 95% interval, "

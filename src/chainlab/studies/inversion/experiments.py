@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chainlab.data.graph import Graph
+from chainlab.errors import InputError
 from chainlab.inversion import metrics
 from chainlab.inversion.api import invert, invert_tables
-from chainlab.inversion.errors import ConvergenceError
+from chainlab.inversion.errors import ConvergenceError, InfeasibleError
 from chainlab.inversion.fit import Fit
 from chainlab.inversion.graph.problem import Progress
 from chainlab.inversion.ranking import TIED
@@ -45,7 +47,7 @@ def measure(
             repeats = resampling.standard_exponential(len(by_source))  # the Bayesian bootstrap
             rows.append({"sample": "resample", **metrics.summarise(by_source, repeats)})
         are_clicks, settings = _are_clicks(edges, nodes), {**fit, "prior": held_out["prior"]}
-        if are_clicks and held_out.get("links"):
+        if are_clicks and held_out["links"]:
             scored = _hide_links(edges, hiding, held_out["links"], settings)
             rows.append({"sample": "hidden links", **scored})
         if are_clicks and known:
@@ -123,6 +125,24 @@ def _recovery(fit: Fit, nodes: pd.DataFrame) -> float:
         return np.nan
     scores = fit.scores[fit.position.round(TIED) >= WELL_PLACED]
     return rank_correlation(scores, nodes.set_index("node")["planted"].reindex(scores.index))
+
+
+def fit_for_user(graph: Graph, dataset: str, settings: Mapping[str, Any]) -> Fit:
+    """`invert`, whose advice then says where in the config to follow it."""
+    try:
+        return invert(graph, **settings)
+    except InfeasibleError as error:
+        place = f"inversion.per_dataset.{dataset}"
+        raise InputError(f"{error}\nIn the config, these settings go under {place}.") from None
+
+
+def what_if(fit: Fit, changes: Mapping[str, Mapping[str, list[object]]]) -> pd.DataFrame:
+    """`fit.what_if` for the columns of a file of changes, in which every node is text."""
+    nodes = dict(zip(fit.scores.index.astype(str), fit.scores.index, strict=True))
+    tables = {name: pd.DataFrame(columns) for name, columns in changes.items()}
+    for table in tables.values():
+        table[metrics.EDGE] = table[metrics.EDGE].map(lambda text: nodes.get(text, text))
+    return fit.what_if(**tables)
 
 
 def assumed(fit: Fit) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The inversion study's runs, as they follow from its settings."""
 
 import itertools
+from pathlib import Path
 from typing import Any
 
 from chainlab.studies.inversion.config import Settings, fit_settings, methods
@@ -13,6 +14,23 @@ from chainlab.workflow.study import Setup
 def planted_in(setup: Setup[Settings]) -> list[str]:
     """The data sets whose true scores are known."""
     return [name for name in setup.datasets if setup.catalogue[name].generator]
+
+
+def changed_in(setup: Setup[Settings]) -> dict[str, Path]:
+    """The data sets that have a what-if, each with its file of changes."""
+    own = setup.settings.per_dataset
+    return {
+        name: path.expanduser()
+        for name in setup.datasets
+        if name in own and (path := own[name].what_if)
+    }
+
+
+def _changes(path: Path) -> dict[str, Any]:
+    """The rows themselves are a run's settings, so only a change to them runs it again."""
+    from chainlab.datasets.readers.changes import read_changes
+
+    return {name: edges.to_dict("list") for name, edges in read_changes(path).items()}
 
 
 def sweep_runs(setup: Setup[Settings]) -> list[Run]:
@@ -42,6 +60,12 @@ def runs(setup: Setup[Settings]) -> list[Run]:
             fit = fit_settings(settings, name, ("solver", "epsilon", "max_iterations"))
             used = {"fit": fit, **settings.convergence.model_dump()}
             found.append(Run("converge_inversion", "convergence", data, used))
+    for name, path in changed_in(setup).items():
+        used = {"fit": fit_settings(settings, name), "changes": _changes(path)}
+        found.append(Run("what_if_inversion", "what_if", setup.data(name), used))
+    if setup.reproduces:
+        used = {"seed": settings.seeds[0]}
+        found.append(Run("check_theory_inversion", "theory", None, used, place="random"))
     return found
 
 

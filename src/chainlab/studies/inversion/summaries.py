@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.typing import DataFrameGroupBy
 
 from chainlab.errors import InputError
+from chainlab.inversion.assumptions import Assumption
 from chainlab.inversion.ranking import TIED
 from chainlab.studies.inversion.experiments import MEASURES, WELL_PLACED, rank_correlation
 from chainlab.workflow.results import Results
@@ -25,6 +26,10 @@ def tables(results: Results, settings: Mapping[str, Any]) -> dict[str, pd.DataFr
         runs = pd.DataFrame(columns=[*KEY, "seed", "draw", "sample", *MEASURES])
         runs = runs.astype(dict.fromkeys(MEASURES, float))
     found = {
+        "assumptions": results.table("assumptions").reindex(
+            columns=["dataset", *Assumption._fields]
+        ),
+        "hidden_links": hidden_links(runs, names, methods),
         "graphs": stack(results.by_dataset("diagnosis")),
         "rmse": rmse(runs, names, methods, settings["published"]),
         "likelihood": likelihood(runs, names, methods),
@@ -35,6 +40,13 @@ def tables(results: Results, settings: Mapping[str, Any]) -> dict[str, pd.DataFr
     if "traces" in results:
         traces = results.table("traces")
         found |= {"convergence": convergence(traces), "solvers": solvers(traces, runs)}
+    if "what_if" in results:
+        changed = results.by_dataset("what_if")
+        found["what_if"] = stack(
+            {n: movers(table, settings["top"]) for n, table in changed.items()}
+        )
+    if "theorems" in results:
+        found["theorems"] = results.table("theorems").drop(columns="dataset")
     if with_truth:
         found["planted"] = stack({name: planted(rankings[name]) for name in with_truth})
         found["recovery"] = recovery(runs, with_truth, methods)
@@ -78,14 +90,16 @@ def _rows(
     return pd.DataFrame({name: by.reindex(index) for name, by in columns.items()}).reset_index()
 
 
-def _noted(table: pd.DataFrame, measured: pd.Series) -> pd.DataFrame:
+def _noted(
+    table: pd.DataFrame, measured: pd.Series, why: str = "no observed transitions to compare with"
+) -> pd.DataFrame:
     """A data set with nothing measured keeps one row, which says why."""
     missing = ~table["dataset"].isin(measured)
     if not missing.any():
         return table
     table = table.assign(
         method=table["method"].where(~missing, ""),
-        note=np.where(missing, "no observed transitions to compare with", ""),
+        note=np.where(missing, why, ""),
     )
     return table.drop_duplicates(KEY).reset_index(drop=True)
 
@@ -129,7 +143,9 @@ def recovery(runs: pd.DataFrame, datasets: Sequence[str], methods: Sequence[str]
     return _rows(correlations, datasets, [method for method in methods if method != "uniform"])
 
 
-def hidden_links(runs: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
+def hidden_links(
+    runs: pd.DataFrame, datasets: Sequence[str], methods: Sequence[str]
+) -> pd.DataFrame:
     """How well each method predicts the flows on links that it was fitted without."""
     runs = runs[(runs["sample"] == "hidden links") & runs["hidden"].notna()]
     hidden = runs.groupby(KEY)
@@ -140,7 +156,9 @@ def hidden_links(runs: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
         "predicted over observed": hidden["flow_ratio"].mean(),
         "rank correlation": hidden["flow_correlation"].mean(),
     }
-    return _rows(columns, list(runs["dataset"].unique()), methods)
+    return _noted(
+        _rows(columns, datasets, methods), runs["dataset"], "no used link could be hidden"
+    )
 
 
 def convergence(traces: pd.DataFrame) -> pd.DataFrame:
@@ -170,6 +188,13 @@ def leaders(ranking: pd.DataFrame, top: int) -> pd.DataFrame:
     }
     table = _named(pd.concat(lists, names=["list", None]).reset_index("list"))
     return table[["list", "node", "rank", "score", "lower", "upper", "visits", "position", "group"]]
+
+
+def movers(visits: pd.DataFrame, top: int) -> pd.DataFrame:
+    """The nodes whose visits a change of links moves most."""
+    table = _named(visits).assign(change=visits["after"] - visits["before"])
+    table = table.sort_values("change", key=lambda by: -by.abs().round(TIED), kind="stable")
+    return table.head(top)[["node", "before", "after", "change"]]
 
 
 def _sample(nodes: pd.DataFrame) -> pd.DataFrame:
