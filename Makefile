@@ -17,7 +17,7 @@ quick: install
 	$(RUN) --preset quick $(ARGS)
 
 test: lint
-	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not real and not slurm and not slow" $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not real and not slurm and not sge and not slow" $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .

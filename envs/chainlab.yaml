@@ -17,6 +17,7 @@ dependencies:
   - pyarrow>=21
   - pydantic=2
   - python-calamine=0.6
+  - pyyaml=6
   - requests=2
   - rich>=14
   - scipy=1.17

@@ -10,4 +10,4 @@ local-cores: 2 # for downloads, tables and figures, which stay on the submitting
 retries: 2 # each with twice the memory and time
 latency-wait: 60
 # Small jobs are submitted in batches of this many.
-group-components: {data: 20, topk: 30, lamp: 30, inversion: 30}
+group-components: {data: 10, topk: 10, lamp: 10, inversion: 10}

@@ -329,8 +329,9 @@ def test_a_run_ends_by_cancelling_its_own_jobs_only(cluster):
 def test_the_next_run_cancels_what_a_killed_run_left(cluster):
     cluster.submit()
     first = runs.Run.current()
+    first.write("owner", f"{socket.gethostname()} {os.getppid()}")
     runs.begin()
-    assert cluster.jobs  # the first run's process, which is this one, is alive
+    assert cluster.jobs  # its process is alive
     with subprocess.Popen(["true"]) as ended:
         first.write("owner", f"{socket.gethostname()} {ended.pid}")
     cluster.down_until = cluster.now + 10
@@ -345,7 +346,6 @@ def test_the_jobs_of_a_run_on_another_host_are_cancelled_only_on_request(cluster
     runs.Run.current().write("owner", f"another-login-node {os.getpid()}")
     runs.begin()
     assert cluster.jobs
-    cluster.end_run()
     with pytest.raises(SystemExit, match="0"):
         cluster.command(schedulers.cancel)
     assert not cluster.jobs

@@ -95,7 +95,10 @@ class Run:
         import psutil
 
         host, _, pid = self.read("owner").partition(" ")
-        return psutil.pid_exists(int(pid)) if host == socket.gethostname() else None
+        if host != socket.gethostname():
+            return None
+        # `chainlab run` replaces itself with a second run if a download has failed.
+        return int(pid) != os.getpid() and psutil.pid_exists(int(pid))
 
     def close(self) -> None:
         """Cancel whatever the scheduler still has of this run, and delete the records."""
