@@ -48,6 +48,7 @@ use rule draw_topk as draw_lamp with:
         figure_files("lamp"),
     log:
         "results/logs/report/draw_lamp.log",
+    localrule: True
     params:
         job=job(shown.drawing("lamp"), code=["chainlab.studies.lamp.figures"]),
 
@@ -60,6 +61,7 @@ use rule draw_topk as draw_inversion with:
         figure_files("inversion"),
     log:
         "results/logs/report/draw_inversion.log",
+    localrule: True
     params:
         job=job(shown.drawing("inversion"), code=["chainlab.studies.inversion.figures"]),
 

@@ -24,6 +24,7 @@ use rule tabulate_topk as tabulate_lamp with:
         table_files("lamp"),
     log:
         "results/logs/report/tabulate_lamp.log",
+    localrule: True
     params:
         job=job(tabulating("lamp")),
 
@@ -36,6 +37,7 @@ use rule tabulate_topk as tabulate_inversion with:
         table_files("inversion"),
     log:
         "results/logs/report/tabulate_inversion.log",
+    localrule: True
     params:
         job=job(tabulating("inversion")),
 

@@ -111,6 +111,27 @@ def running(project, *arguments):
             os.killpg(run.pid, signal.SIGKILL)
 
 
+def test_each_rule_stays_on_the_login_node_or_states_its_needs():
+    """`use rule` does not inherit `localrule`, which only a cluster would show."""
+    text = "".join(file.read_text() for file in CHECKOUT.glob("rules/*.smk"))
+    rules = re.findall(r"(?m)^(?:use rule|rule|checkpoint) .*\n(?: .*\n)+", text)
+    working = [rule for rule in rules if "    log:" in rule]
+    assert len(working) > 15
+    for rule in working:
+        assert ("localrule: True" in rule) != ("needs(" in rule), rule
+
+
+@pytest.mark.slow
+def test_only_the_lstm_asks_for_a_gpu_and_conda_refuses_it_at_once(tmp_path):
+    project = Project(tmp_path)
+    project.configure({"lamp": {"lstm": {"device": "gpu"}}})
+    plan = project.run("lamp", "--dry-run", "--profile", "slurm", presets=["quick"])
+    jobs = re.findall(r"(?ms)^ *rule (\w+):$.*?resources: (.*?)$", plan)
+    assert {rule for rule, resources in jobs if "gpu=1" in resources} == {"train_lstm_lamp"}
+    assert "CPU build" in project.run("--sdm", "conda", presets=["quick"], succeeds=False)
+    assert not list(project.results.glob("logs/*"))
+
+
 def submissions(slurm):
     """Slurm's own count."""
     return (slurm.state / "log/slurmctld.out").read_text().count("_submit_batch_job: JobId=")

@@ -11,6 +11,9 @@ from chainlab.workflow.schedulers import monitor, submission
 from chainlab.workflow.schedulers.dialects import SCHEDULERS, call
 from chainlab.workflow.schedulers.runs import Run, recorded_runs, tell
 
+USUAL_NEEDS = {"mem_mb": 1000, "runtime": 60}
+"""For a rule of the user's own that states none."""
+
 
 def submit() -> None:
     """Submit one of Snakemake's job scripts, and print the scheduler's id for it."""
@@ -25,8 +28,8 @@ def submit() -> None:
         sys.exit(f"Set CHAINLAB_SCHEDULER to your cluster's scheduler. {advice}")
 
     job = json.loads(options.script.read_text().partition("# properties = ")[2].splitlines()[0])
-    hours, minutes = divmod(job["resources"]["runtime"], 60)
-    facts = job["resources"] | {"cpus": job["threads"], "clock": f"{hours}:{minutes:02}"}
+    facts = USUAL_NEEDS | job["resources"] | {"cpus": job["threads"]}
+    facts["clock"] = "{}:{:02}".format(*divmod(facts["runtime"], 60))
     rule = job.get("rule") or f"a batch of {job.get('groupid')} jobs"
     run = Run.current()
     run.write("scheduler", options.scheduler)
