@@ -1,9 +1,10 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from chainlab import sequences
-from chainlab.datasets import RARE
+from chainlab.data.trails import END, RARE
 
 TRAIN, TEST = "examples/museum-trails.txt", "examples/museum-new-trails.txt"
 
@@ -82,3 +83,61 @@ def test_an_only_trail_is_fitted_and_scored_whole(chainlab):
     Path("one.txt").write_text("a b c a b c\n")
     assert chainlab("fit", "one.txt", "-o", "m", "--json").json["trails"] == 1
     assert chainlab("score", "m", "one.txt", "--json").json["items_scored"] == 5
+
+
+def test_score_and_predict_read_trails_as_fit_did(chainlab):
+    Path("t.txt").write_text("a a a b b c\nb b a c c\na b b b c a\n")
+    Path("clean.txt").write_text("a b c\nb a c\na b c a\n")
+    chainlab("fit", "t.txt", "--drop-repeats", "-o", "m")
+    expected = sequences.Lamp().fit(lists("clean.txt"))
+    scored = chainlab("score", "m", "t.txt", "--json").json
+    assert scored["perplexity"] == pytest.approx(expected.perplexity(lists("clean.txt")))
+    listed = chainlab("predict", "m", "a", "b", "b", "b", "--json").json["next"]
+    assert listed[0]["probability"] == pytest.approx(expected.recommend(["a", "b"]).iloc[0])
+
+
+def test_a_recorded_gap_cuts_a_log_and_leaves_lines_alone(chainlab):
+    log = ["examples/museum-log.csv", "--columns", "trail=visitor,item=page"]
+    fitted = chainlab("fit", *log, "--gap", "30min", "-o", "m", "--json").json
+    scored = chainlab("score", "m", *log, "--json").json
+    assert scored["items_scored"] == fitted["events"] - fitted["trails"]
+    assert chainlab("score", "m", TEST, "--json").json["perplexity"] > 1
+
+
+def test_score_gives_perplexity_over_known_items_too(chainlab):
+    chainlab("fit", TRAIN, "-o", "m")
+    Path("junk.txt").write_text(Path(TEST).read_text() + "u v w x y z\n")
+    clean, spoilt = (chainlab("score", "m", file, "--json").json for file in (TEST, "junk.txt"))
+    assert spoilt["perplexity"] > clean["perplexity"]
+    assert spoilt["perplexity_of_known_items"] == pytest.approx(clean["perplexity"])
+
+
+def test_predict_says_whether_the_trail_may_end(chainlab):
+    Path("t.txt").write_text("a b\nc a b\nc c a b\n")
+    chainlab("fit", "t.txt", "-o", "goes-on")
+    assert "assume that the trail goes on" in chainlab("predict", "goes-on", "b").err
+    chainlab("fit", "t.txt", "--ends", "--order", 1, "-o", "ends")
+    outcome = chainlab("predict", "ends", "b", "--top", 1)
+    assert END in outcome.out
+    assert "goes on" not in outcome.err
+    assert chainlab("score", "ends", "t.txt", "--json").json["items_scored"] == 9
+
+
+def test_many_trails_get_the_librarys_lists_ranks_and_surprise(chainlab):
+    chainlab("fit", TRAIN, "-o", "m")
+    model, test = sequences.load("m"), lists(TEST)
+    Path("users.txt").write_text("".join(f"u{n} {' '.join(t)}\n" for n, t in enumerate(test)))
+    users = ["users.txt", "--leading-id", "--exclude-seen", "--top", 3]
+    chainlab("predict", "m", "--trails", *users, "-o", "next.csv")
+    table = pd.read_csv("next.csv")
+    assert (table.pop("id") == "u" + table["history"].astype(str)).all()
+    pd.testing.assert_frame_equal(table, model.recommend_all(test, 3, True), check_dtype=False)
+    scored = chainlab("score", "m", *users, "--last", "--surprise", "bits.csv", "--json").json
+    assert model.evaluate(test, 3, True).items() < scored.items()
+    assert pd.read_csv("bits.csv")["bits"].tolist() == pytest.approx(model.surprise(test).tolist())
+
+
+def test_predict_takes_items_or_a_file(chainlab):
+    chainlab("fit", TEST, "-o", "m")
+    assert "not both" in chainlab("predict", "m", "home", "--trails", TEST, status=1).err
+    assert "is an input" in chainlab("predict", "m", "--trails", TEST, "-o", TEST, status=1).err

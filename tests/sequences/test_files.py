@@ -20,7 +20,7 @@ def file(tmp_path):
 
 @pytest.mark.parametrize("name", sequences.MODELS)
 def test_a_loaded_model_is_the_saved_one(name, tmp_path):
-    settings = {"lstm": {"steps": 2, "units": 8}, "first_order": {}}
+    settings = {"lstm": {"steps": 2, "units": 8}, "first_order": {}, "ranker": {}}
     fit = sequences.create(name, **settings.get(name, {"order": np.int64(2)})).fit(TRAILS)
     fit.save(tmp_path / "model")
     loaded = sequences.load(tmp_path / "model")

@@ -94,7 +94,7 @@ def test_rare_and_unknown_items_are_never_hits():
     assert fit.accuracy([["rare", "a"]] * 50, limit=7) == {1: 1, 10: 1}
 
 
-@pytest.mark.parametrize("variant", ["lamp", "kneser_ney", "recency", "lstm", "blend"])
+@pytest.mark.parametrize("variant", ["lamp", "kneser_ney", "recency", "lstm", "blend", "ranker"])
 def test_samples_follow_the_model(variant):
     fit = fitted(variant)
     trail = fit.sample(120, seed=1)

@@ -9,6 +9,7 @@ from .labels import UNKNOWN as UNKNOWN
 from .lamp.model import Lamp as Lamp
 from .model import Model as Model
 from .own import OwnModel as OwnModel
+from .ranker.model import Ranker as Ranker
 from .registry import MODELS as MODELS
 from .registry import create as create
 from .registry import load as load

@@ -151,9 +151,9 @@ class Model(Estimator):
         chances: list[Floats] = [np.empty(0)] * len(ends)
         for positions, rows in self._rows(corpus, ends):
             ranking.bar(rows, allowed, corpus if exclude_seen else None, positions)
-            for number, row in zip(np.searchsorted(ends, positions), rows, strict=True):
-                items[number] = ranking.best(row, top)
-                chances[number] = row[items[number]]
+            numbers = np.searchsorted(ends, positions).tolist()
+            for number, row, best in zip(numbers, rows, ranking.best(rows, top), strict=True):
+                items[number], chances[number] = best, row[best]
         listed = np.concatenate([np.empty(0, int), *items])
         history = np.repeat(np.arange(len(items)), list(map(len, items)))
         columns = {

@@ -1,5 +1,6 @@
 """From distributions of the next item to lists of the best items, ranks, and their measures."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +27,15 @@ def bar(rows: Floats, allowed: Flags, seen: Corpus | None, positions: Integers) 
             row[seen.items[position - seen.depth[position] : position]] = BARRED
 
 
-def best(row: Floats, top: int) -> Integers:
-    """The `top` likeliest items that are not barred. Of equal ones, the lowest number leads."""
-    lowest = np.partition(row, -top)[-top] if top < len(row) else 0
-    items = np.flatnonzero(row >= max(lowest, 0))
-    return items[np.argsort(-row[items], kind="stable")[:top]]
+def best(rows: Floats, top: int) -> Iterator[Integers]:
+    """Each row's `top` likeliest items that are not barred. Of equals, the lowest number leads."""
+    # `top` groups of items each hold one that reaches this bound, and few items pass it.
+    groups = min(4 * top + 256, rows.shape[1])
+    peaks = rows[:, : rows.shape[1] // groups * groups].reshape(len(rows), -1, groups).max(axis=1)
+    bounds = np.partition(peaks, -top, axis=1)[:, -top] if top < groups else np.zeros(len(rows))
+    for row, bound in zip(rows, np.maximum(bounds, 0), strict=True):
+        (items,) = (row >= bound).nonzero()
+        yield items[(-row[items]).argsort(kind="stable")[:top]]
 
 
 def ranks(rows: Floats, targets: Integers, lose_ties: bool) -> Floats:
