@@ -8,13 +8,16 @@ ARGS ?=
 BIN = "$(VENV)/bin"
 RUN = $(BIN)/python -m chainlab run --directory "$(WORKDIR)"
 
-.PHONY: all quick test lint benchmarks gallery install install-dev
+.PHONY: all quick real test lint benchmarks gallery install install-dev
 
 all: install
 	$(RUN) $(ARGS)
 
 quick: install
 	$(RUN) --preset quick $(ARGS)
+
+real: install
+	$(RUN) --preset real $(ARGS)
 
 test: lint
 	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not real and not slurm and not sge and not slow" $(ARGS)
@@ -24,6 +27,7 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/python -m chainlab run --lint
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 benchmarks: install-dev

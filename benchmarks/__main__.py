@@ -5,7 +5,6 @@ import importlib
 import multiprocessing
 import os
 import pkgutil
-import re
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -31,6 +30,22 @@ def line(row: Row) -> str:
     return f"| {' | '.join([*cells, baseline, gain, target, row.note])} |"
 
 
+def with_table(page: str, module: str, table: str) -> str:
+    """`page` with `table` between the module's markers, of which it must have exactly one pair."""
+    marker = f"<!-- {module} -->\n"
+    before, _, rest = page.partition(marker)
+    old, end, after = rest.partition("<!-- end -->")
+    if page.count(marker) != 1 or not end or "<!--" in old:
+        raise ValueError(f"{PAGE.name} needs one <!-- {module} -->, followed by <!-- end -->.")
+    return f"{before}{marker}{table}{end}{after}"
+
+
+def modules() -> list[str]:
+    return sorted(
+        {module.name for module in pkgutil.iter_modules([HERE])} - {"__main__", "harness"}
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="a module, or module.case; all by default")
@@ -41,8 +56,13 @@ def main() -> None:
         parser.error("--write takes whole modules")
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PJRT_NPROC="1")
     data = arguments.data and arguments.data.resolve()
-    modules = {module.name for module in pkgutil.iter_modules([HERE])} - {"__main__", "harness"}
-    for wanted in arguments.names or sorted(modules):
+    names = arguments.names or modules()
+    for wanted in names if arguments.write else ():  # before any time is spent on measuring
+        try:
+            with_table(PAGE.read_text("utf-8"), wanted, "")
+        except ValueError as error:
+            parser.error(str(error))
+    for wanted in names:
         importlib.import_module(f"benchmarks.{wanted.partition('.')[0]}")
         lines = [f"{HEADER}|"]
         print(f"\n{wanted}\n\n{lines[0]}")
@@ -52,9 +72,8 @@ def main() -> None:
                     lines.append(line(row))
                     print(lines[-1], flush=True)
         if arguments.write:
-            pattern = re.compile(rf"(?<=<!-- {wanted} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-            table = ("\n".join(lines) + "\n").replace("\\", r"\\")
-            PAGE.write_text(pattern.sub(table, PAGE.read_text("utf-8")), "utf-8")
+            table = "\n".join(lines) + "\n"
+            PAGE.write_text(with_table(PAGE.read_text("utf-8"), wanted, table), "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Runs the real workflow in a scratch folder."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -50,6 +51,18 @@ def git(folder, *arguments):
     subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
 
 
+@contextlib.contextmanager
+def edited(file, change=lambda text: text + "\nEDITED = True\n"):
+    """`file` with other text, for the length of the block."""
+    text = file.read_text("utf-8")
+    file.write_text(change(text), "utf-8")
+    assert file.read_text("utf-8") != text
+    try:
+        yield
+    finally:
+        file.write_text(text, "utf-8")
+
+
 def wait_until(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -75,8 +88,9 @@ class Project:
 
     def command(self, *arguments, presets=()):
         options = [word for name in presets for word in ("--preset", name)]
+        options += ["--configfile", self.overlay, "--directory", self.folder]
         words = [*self.prefix, sys.executable, "-m", "chainlab", "run", *options, *arguments]
-        return [*map(str, words), "--configfile", str(self.overlay)]
+        return list(map(str, words))
 
     def run(self, *arguments, presets=(), succeeds=True):
         done = subprocess.run(
@@ -107,13 +121,33 @@ class Project:
         """How many jobs of each rule would run, leaving out the targets, which do no work."""
         output = self.run(*arguments, "--dry-run", presets=presets)
         rules = Counter(re.findall(r"^ *(?:local)?rule (\w+):$", output, re.MULTILINE))
-        for target in ("all", "download", "topk", "lamp", "inversion", "report"):
+        for target in ("all", "download", "topk", "lamp", "inversion", "sweeps", "report"):
             del rules[target]
         return rules
 
+    def computations(self, *arguments, presets=()):
+        """How many jobs would compute something, by rule and method."""
+        output = self.run(*arguments, "--dry-run", presets=presets)
+        jobs = re.findall(
+            r"^(?:local)?rule (\w+):\n(?:    .*\n)*?    wildcards: .*method=(.+?),", output, re.M
+        )
+        return Counter(jobs)
+
+    def computed(self, *arguments, presets=()):
+        """Run, and return the data set and method of each job that computed something."""
+
+        def stamps():
+            return {
+                f: f.stat().st_mtime_ns for f in self.results.glob("runs/*/*/*/*/settings.json")
+            }
+
+        before = stamps()
+        self.output = self.run(*arguments, presets=presets)
+        return sorted(file.parts[-4:-2] for file, _ in stamps().items() - before.items())
+
     def tables(self):
         """The bytes of every result table but the timings."""
-        files = [*self.results.glob("*.csv"), *self.results.glob("[tf]*/*/*.csv")]
+        files = [*self.results.glob("*.csv"), *self.results.glob("[tfs]*/*/*.csv")]
         return {
             str(file.relative_to(self.results)): file.read_bytes()
             for file in files

@@ -4,18 +4,28 @@ import pytest
 from driver import CHECKOUT, Project
 
 from chainlab.errors import InputError
+from chainlab.studies.migration import upgrade
+from chainlab.studies.registry import STUDIES
 from chainlab.workflow import config, layers
+from chainlab.workflow.paths import DEFAULTS
 
 MINE = {"format": "scores", "path": str(CHECKOUT / "README.md")}
 
 
+VERSION_1 = CHECKOUT / "tests/workflow/saved/config-1.yaml"
+SWEEP = {"study": "topk", "vary": {"k": [2, 3]}}
+
+
 def load(overlay):
-    return config.load(layers.merge(layers.read(layers.DEFAULTS), overlay))
+    return config.load(layers.combine(upgrade, others=[overlay]), STUDIES).common
 
 
 def frozen(folder, text, presets=(), configfiles=()):
     (folder / "config.yaml").write_bytes(text)
-    return config.load(layers.read(layers.freeze(folder, presets, configfiles)))
+    others = [layers.read(file) for file in configfiles]
+    return config.load(
+        layers.combine(upgrade, presets, folder / "config.yaml", others), STUDIES
+    ).common
 
 
 @pytest.mark.parametrize(
@@ -47,7 +57,22 @@ def frozen(folder, text, presets=(), configfiles=()):
         ({"topk": {"per_dataset": {"intervls1": {"k": 2}}}}, "topk.per_dataset: the catalogue"),
         ({"datasets": {"reuters": MINE}}, "datasets.reuters: a built-in data set has this name"),
         ({"topk": {"k": True}}, "topk.k: should be a number"),
-        ({"version": 2}, "version"),
+        ({"version": 3}, "version"),
+        ({"studies": ["lmap"]}, 'Did you mean "lamp"?'),
+        ({"figures": {"colours": {"swop": "red"}}}, 'Did you mean "swap"?'),
+        ({"datasets": {"x": MINE | {"stands_for": "brightkit"}}}, 'Did you mean "brightkite"?'),
+        ({"lamp": {"own_models": {"Blend": {"path": MINE["path"]}}}}, '"Blend" is built in'),
+        ({"sweeps": {"s": SWEEP | {"study": "top"}}}, 'Did you mean "topk"?'),
+        (
+            {"sweeps": {"s": SWEEP | {"vary": {"bta": [1]}}}},
+            's.bta: unknown key. Did you mean "beta"',
+        ),
+        ({"sweeps": {"s": SWEEP | {"set": {"stepz": 5}}}}, 'Did you mean "steps"?'),
+        ({"sweeps": {"s": SWEEP | {"vary": {"k": [3, 0]}}}}, "sweeps.s.k: should be greater"),
+        ({"sweeps": {"s": SWEEP | {"vary": {"dataset.widht": [1]}}}}, 'Did you mean "width"?'),
+        ({"sweeps": {"s": SWEEP | {"vary": {"beta": ["1e6", 1e6]}}}}, "beta = 1000000.0 twice"),
+        ({"sweeps": {"s": SWEEP | {"vary": {"k": list(range(1, 40))}}}}, "may have 10,000"),
+        ({"sweeps": {"s": SWEEP | {"vary": dict.fromkeys("abcd", (*range(99),))}}}, "may have 500"),
     ],
 )
 def test_a_mistake_is_named_with_its_path(overlay, message):
@@ -66,14 +91,17 @@ def test_numbers_typed_as_text_are_numbers():
     assert load({"topk": {"beta": "1e10", "k": "5", "steps": "1e5"}}) == load({})
 
 
-@pytest.mark.parametrize("presets", [["quick"], ["real"], ["paper"], ["real", "paper", "quick"]])
+@pytest.mark.parametrize(
+    "presets",
+    [*([file.stem] for file in sorted(CHECKOUT.glob("presets/*"))), ["real", "paper", "quick"]],
+)
 def test_presets_are_valid_and_outrank_an_unchanged_config(tmp_path, presets):
-    unchanged = frozen(tmp_path, layers.DEFAULTS.read_bytes(), presets)
+    unchanged = frozen(tmp_path, DEFAULTS.read_bytes(), presets)
     assert unchanged == frozen(tmp_path, b"", presets) != load({})
 
 
 def test_what_a_user_changed_outranks_a_preset_and_a_configfile_outranks_both(tmp_path):
-    text = layers.DEFAULTS.read_bytes() + b"topk: {k: 3, chains: 4}\ntopk: {steps: 7}\n"
+    text = DEFAULTS.read_bytes() + b"topk: {k: 3, chains: 4}\ntopk: {steps: 7}\n"
     (tmp_path / "last.yaml").write_text("topk: {chains: 2}")
     topk = frozen(tmp_path, text, ["quick"], [tmp_path / "last.yaml"]).topk
     assert (topk.k, topk.steps, topk.chains, topk.datasets) == (3, 7, 2, ["intervals13"])
@@ -89,17 +117,51 @@ def test_a_config_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert frozen(tmp_path, text.encode(encoding)).datasets["café"].path.name == "é.csv"
 
 
-def test_every_rule_hashes_the_script_it_runs_and_reads_the_marker():
+def test_every_rule_has_the_one_param_and_reads_the_marker():
     text = "".join(file.read_text("utf-8") for file in CHECKOUT.glob("rules/*.smk"))
     scripts = set()
-    for rule in re.split(r"\n *rule\b", text):
+    for rule in re.split(r"\n(?:use rule|rule|checkpoint)\b", text):
         if script := re.search(r'"\.\./scripts/(.+)"', rule):
-            assert re.search(rf'job=job\(\s*"{script[1]}"', rule) and "marker=MARKER" in rule
+            assert "job=" in rule and ("marker=MARKER" in rule or rule.startswith(" clean:"))
             scripts.add(CHECKOUT / "scripts" / script[1])
     assert scripts == set(CHECKOUT.glob("scripts/*/*.py"))
 
 
 def test_a_stored_version_1_config_opens_whole(tmp_path):
-    file = CHECKOUT / "tests/workflow/saved/config-1.yaml"
-    opened = frozen(tmp_path, file.read_bytes()).model_dump(mode="json")
-    assert layers.merge(opened, layers.read(file)) == opened
+    opened = frozen(tmp_path, VERSION_1.read_bytes()).model_dump(mode="json")
+    stored = layers.read(VERSION_1)
+    del stored["topk"]["noisy"]
+    upgraded = {"version": 2, "topk": {"estimator": ["exact", "equation5"]}}
+    assert layers.merge(opened, layers.merge(stored, upgraded)) == opened
+
+
+def test_a_preset_outranks_what_a_version_1_copy_left_unchanged(tmp_path):
+    text = VERSION_1.read_bytes() + b"topk: {k: 3}\n"
+    topk = frozen(tmp_path, text, ["paper"]).topk
+    assert (topk.estimator, topk.seeds, topk.k) == (["equation5"], [0], 3)
+
+
+@pytest.mark.parametrize(
+    ("topk", "estimators"),
+    [
+        ({"noisy": {"datasets": []}}, ["exact"]),
+        ({"noisy": {"estimator": "equation3"}}, ["exact", "equation3"]),
+        ({"estimator": "equation5", "noisy": {"steps": 9}}, ["equation5"]),
+        ({"estimator": "exact"}, ["exact"]),
+    ],
+)
+def test_a_short_version_1_config_keeps_its_estimators(topk, estimators):
+    assert load({"topk": topk}).topk.estimator == estimators
+
+
+def test_what_init_writes_is_short_and_valid_with_its_examples_switched_on(tmp_path, monkeypatch):
+    from chainlab.cli.run import init
+
+    monkeypatch.chdir(tmp_path)
+    init()
+    text = (tmp_path / "config.yaml").read_text()
+    assert text.count("\n") < 25 and frozen(tmp_path, text.encode()) == load({})
+    for name in ("hotels.csv", "trails.txt"):
+        (tmp_path / name).touch()
+    examples = re.sub(r"(?m)^# ", "", text.partition("version: 2")[2])
+    assert frozen(tmp_path, examples.encode()).topk.datasets == ["hotels"]

@@ -58,11 +58,15 @@ def _defaults() -> layers.Values:
     return layers.read(DEFAULTS)
 
 
+@functools.cache
+def _schema(**sections: Any) -> type[Common]:
+    return create_model("Config", __base__=Common, **sections)
+
+
 def load(values: Mapping[str, Any], studies: Sequence[Study[Any]]) -> Config:
     """The checked config. Raises InputError, naming the key, before any job starts."""
     by_name = {study.name: study for study in studies}
-    sections: dict[str, Any] = {study.name: study.settings for study in studies}
-    common = check(create_model("Config", __base__=Common, **sections), values)
+    common = check(_schema(**{study.name: study.settings for study in studies}), values)
     for name in common.studies:
         _check_choice("studies", "study", name, by_name)
     for name, entry in common.datasets.items():
@@ -133,7 +137,8 @@ def _expand(
     values: Mapping[str, Any],
     catalogue: Mapping[str, Entry],
 ) -> list[Combination]:
-    place, points = f"sweeps.{name}", []
+    place = f"sweeps.{name}"
+    points: list[Combination] = []
     for changes, options in sweeps.combinations(name, sweep):
         settings = check(study.settings, layers.merge(values[study.name], changes), place)
         changed = dict(catalogue)
@@ -148,7 +153,11 @@ def _expand(
         if not (runs := study.sweep_runs(setup)):
             raise InputError(f"{place}: it has no data set or no method. Name them under `set`.")
         sweeps.check_size(name, len(runs) * sweep.size, sweeps.MAX_RUNS, "runs")
-        points.append(Combination({key: _value(setup, key) for key in sweep.vary}, setup, runs))
+        varied = {key: _value(setup, key) for key in sweep.vary}
+        if any(varied == point.values for point in points):
+            listed = ", ".join(f"{key} = {value}" for key, value in varied.items())
+            raise InputError(f"{place}.vary: it gives {listed} twice.")
+        points.append(Combination(varied, setup, runs))
     return points
 
 

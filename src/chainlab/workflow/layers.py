@@ -12,7 +12,7 @@ from chainlab.workflow.paths import DEFAULTS, ROOT
 
 Values = dict[str, Any]
 Upgrade = Callable[[Values, Values], tuple[Values, Values]]
-"""Takes a layer and the defaults. Gives the layer in today's format, and the defaults of its day."""
+"""From a layer and the defaults to the layer in today's format, and the defaults of its day."""
 
 
 def merge(base: Any, overlay: Any) -> Any:

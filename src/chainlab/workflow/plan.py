@@ -89,6 +89,8 @@ class Plan:
         listed = setup.datasets if study in self.config.common.studies else []
         folders = {name: self.catalogue[name].download or "" for name in listed}
         self.gaps |= {name: unreachable[f] for name, f in folders.items() if f in unreachable}
+        # The user's own come first, and so lead every table and figure.
+        listed = sorted(listed, key=setup.is_own, reverse=True)
         kept = {"datasets": [name for name in listed if name not in self.gaps]}
         return dataclasses.replace(setup, settings=setup.settings.model_copy(update=kept))
 

@@ -1,4 +1,4 @@
-"""What a person sees of a run: a bar in a terminal, few lines in a log, failures and the outcome."""
+"""What a person sees of a run: a bar in a terminal, few lines in a log, failures and the end."""
 
 import collections
 import csv
