@@ -11,6 +11,8 @@ import numpy as np
 from benchmarks.harness import Row, best, case, first_calls
 from chainlab import datasets, topk
 from chainlab.datasets.synthetic.scores import SPREADS, intervals
+from chainlab.jit import inner
+from chainlab.topk.integration.evaluator import log_pr
 from chainlab.topk.mcmc.estimators import build_estimator
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "nearby_swap.py"
@@ -32,6 +34,16 @@ def numpy_equation5(scores: topk.Scores, sequence: np.ndarray, rng: np.random.Ge
     return below.prod(axis=1).sum() / len(x)
 
 
+def likely_sequences(scores: topk.Scores, rng: np.random.Generator) -> np.ndarray:
+    draws = rng.uniform(scores.lower, scores.upper, (5000, len(scores)))
+    return np.ascontiguousarray(np.argsort(-draws, axis=1)[:, :5])
+
+
+@inner(forceinline=True)
+def full_integral(tables, sequence, rng):
+    return log_pr(tables.evaluator, sequence)
+
+
 def over_all(estimate):
     """A compiled loop that evaluates many sequences."""
 
@@ -48,8 +60,7 @@ def over_all(estimate):
 @case
 def one_evaluation(data: Path | None) -> Iterator[Row]:
     scores, rng = paper_like(), np.random.default_rng(0)
-    draws = rng.uniform(scores.lower, scores.upper, (5000, len(scores)))
-    likely = np.ascontiguousarray(np.argsort(-draws, axis=1)[:, :5])
+    likely = likely_sequences(scores, rng)
     plain = np.mean([best(lambda s=s: numpy_equation5(scores, s, rng), 1) for s in likely[:10]])
     for estimator, name in [("exact", "Exact Pr"), ("equation5", "Equation 5, S = 1e6,")]:
         estimate, tables = build_estimator(scores, 5, estimator, 1_000_000)
@@ -63,6 +74,19 @@ def one_evaluation(data: Path | None) -> Iterator[Row]:
             note="sequences drawn from Pr",
             **(goal if estimator == "exact" else {}),
         )
+
+
+@case
+def series_for_exact_pr(data: Path | None) -> Iterator[Row]:
+    scores, rng = paper_like(), np.random.default_rng(0)
+    estimate, tables = build_estimator(scores, 5, "exact", 1)
+    arguments = tables, likely_sequences(scores, rng), rng
+    series, integral = (
+        best(functools.partial(over_all(function), *arguments)) / len(arguments[1])
+        for function in (estimate, full_integral)
+    )
+    work = "Exact Pr by the samplers' series of moments, n = 1,000, k = 5"
+    yield Row(work, series, "the full polynomial integral", integral)
 
 
 @case

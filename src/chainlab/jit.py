@@ -93,7 +93,8 @@ def kernel(function: Any = None, /, **options: object) -> Any:
         return functools.partial(kernel, **options)
     # Unless these are set, numba takes them from whichever kernel happens to call this one first.
     own = {"_nrt": True, "fastmath": False, "forceinline": False}
-    settings: dict[str, Any] = {"error_model": "numpy", "nogil": True, **own, **options}
+    usual = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+    settings: dict[str, Any] = {**usual, **own, **options}
     dispatcher = numba.njit(**settings)(function)
     with contextlib.suppress(RuntimeError):  # numba's word for a folder it cannot write to
         dispatcher._cache = _Cache(function)
@@ -125,7 +126,8 @@ def by_address(function: Function, *arguments: object) -> Function:
     """The kernel `function`, compiled for arguments like these, as a value that kernels can call.
 
     A kernel that calls another by name gets a copy of it, which is optimised all over again. One
-    that is handed this value compiles as fast as if the callee were empty.
+    that is handed this value compiles as fast as if the callee were empty. The callee needs
+    the option `no_cfunc_wrapper=False`.
     """
     import numba.experimental.function_type  # teaches numba the type of the result
 

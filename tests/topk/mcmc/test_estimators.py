@@ -5,6 +5,8 @@ import warnings
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 from chainlab import topk
@@ -14,8 +16,9 @@ from chainlab.topk.mcmc.convergence import RunningRhat
 from chainlab.topk.mcmc.estimators import build_estimator
 from chainlab.topk.mcmc.loop import Chains
 from chainlab.topk.mcmc.monte_carlo import _invert, count_hits
+from chainlab.topk.mcmc.rivals import all_below, build_rivals
 from chainlab.topk.mcmc.sampler import built_in
-from chainlab.topk.mcmc.tails import draw_above
+from chainlab.topk.mcmc.tails import draw_between
 from chainlab.topk.mcmc.target import build_target
 
 compiled = functools.cache(kernel)
@@ -63,6 +66,19 @@ def test_each_sample_is_placed_exactly_even_after_a_step_past_the_pieces_end():
     assert depths == pytest.approx(levels**0.2, rel=1e-10)
 
 
+@given(st.integers(0, 10**6), st.sampled_from([3, 40, 3000]), st.sampled_from([1, 2, 15]))
+def test_the_tabulated_product_is_the_product_of_the_other_objects_cdfs(seed, n, decimals):
+    rng = np.random.default_rng(seed)
+    upper = (rng.random(n) ** rng.uniform(0.1, 3)).round(decimals)
+    lower = upper - 0.5 * rng.random() - 10 ** rng.uniform(-6, 0, n)
+    laws, sequence = topk.Scores.uniform(lower, upper).laws, np.argsort(-upper)[[2, 0]]
+    rivals, low, high = build_rivals(laws, 2), *np.delete([lower, upper], sequence, axis=1)
+    for x in upper[sequence].min() - 10 ** rng.uniform(-5, 0, 30):
+        expected = np.clip((x - low) / (high - low), 0, 1).prod()
+        found = compiled(all_below)(laws, rivals, sequence, x)
+        assert found == pytest.approx(expected, rel=1e-9, abs=1e-290)
+
+
 def test_equation_5_is_unbiased_at_the_papers_size():
     scores = topk.Scores.from_frame(intervals(np.random.default_rng(0), median=0.8, width=0.8))
     sequence = np.argsort(-scores.upper)[:5]
@@ -81,11 +97,12 @@ def test_equation_5_is_unbiased_for_mixed_and_tied_scores(sequence):
 
 @pytest.mark.parametrize("law", [stats.norm(1e6, 3), stats.beta(30, 4), stats.gamma(2)])
 @pytest.mark.parametrize("tail", [0.5, 0.01, 1e-7])
-def test_a_draw_above_a_threshold_follows_the_tail(law, tail):
+@pytest.mark.parametrize("beyond", [0, 0.4])
+def test_a_draw_between_thresholds_follows_the_distribution(law, tail, beyond):
     laws, rng = topk.Scores.from_distributions([law]).laws, np.random.default_rng(0)
-    threshold = law.isf(tail)
-    draws = [draw_above(laws, 0, threshold, rng) for _ in range(1000)]
-    assert stats.kstest(law.sf(draws) / tail, "uniform").pvalue > 1e-3
+    low, high = law.isf([tail, tail * beyond])
+    draws = [draw_between(laws, 0, low, high, rng) for _ in range(1000)]
+    assert stats.kstest(law.sf(draws) / tail, "uniform", (beyond, 1 - beyond)).pvalue > 1e-3
 
 
 @pytest.mark.parametrize(("samples", "chance"), [(5, 0.7), (10**6, 2e-6), (50, 0.1)])
@@ -144,5 +161,6 @@ def test_rhat_is_arviz_classic_at_any_scale(log_scale):
 def test_rhat_tells_chains_stuck_together_from_chains_stuck_apart():
     assert rhat(np.full((3, 50), -16.1)) == 1
     assert rhat(np.full((3, 50), -np.inf)) == 1
+    assert rhat(np.repeat([[-16.1], [-16.1 + 1e-14]], 50, axis=1)) == 1
     assert rhat(np.repeat([[-16.1], [-16.1], [-16.2]], 50, axis=1)) == math.inf
     assert math.isnan(rhat(np.zeros((1, 50))))

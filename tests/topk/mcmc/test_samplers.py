@@ -70,6 +70,11 @@ def test_resample_all_misses_no_object_among_many(kind):
         assert stats.chi2_contingency(table[:, table.sum(axis=0) > 10]).pvalue > 1e-3
 
 
+def test_resample_all_keeps_objects_distinct_where_scores_round_onto_its_thresholds():
+    scores = topk.Scores.uniform(np.full(30, 2.0**52), 2.0**52 + np.arange(4, 34))
+    assert all(len(set(top)) == 5 for top in final_visits(scores, 5, "resample_all", 5000, 2))
+
+
 def test_the_weighted_target_is_equation_6_even_where_pr_is_0():
     scores = topk.Scores.uniform([0, 0.1, 0.3, -2], [1, 0.8, 0.9, -1])
     law = {sequence: math.exp(5 * chance) for sequence, chance in exact(scores, 2).items()}

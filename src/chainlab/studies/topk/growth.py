@@ -15,7 +15,7 @@ from chainlab.topk.mcmc.target import Target, Walk, build_target
 from chainlab.topk.scores.objects import Scores
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, no_cfunc_wrapper=False)
 def _reject_all(
     ranking: Ints,
     walk: Walk,

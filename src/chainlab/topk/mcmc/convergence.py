@@ -4,6 +4,9 @@ import math
 
 import numpy as np
 
+from chainlab.topk.arrays import Floats
+from chainlab.topk.mcmc.target import TIE
+
 
 class RunningRhat:
     """R-hat over all draws so far, in memory that does not grow with the chains' length."""
@@ -17,7 +20,7 @@ class RunningRhat:
         self._sum = np.zeros(chains)
         self._squares = np.zeros(chains)
 
-    def add(self, log_values: np.ndarray) -> None:
+    def add(self, log_values: Floats) -> None:
         """Take in further draws: log probabilities, a row a chain."""
         if self._draws == 0:
             self._log_first = log_values[:, 0].copy()
@@ -38,5 +41,5 @@ class RunningRhat:
         means = np.exp(self._log_first - self._log_unit) + self._sum / draws
         within = np.mean(self._squares - self._sum**2 / draws) / (draws - 1)
         if within <= 0:
-            return 1.0 if np.ptp(means) == 0 else math.inf
+            return 1.0 if np.ptp(means) <= TIE else math.inf
         return math.sqrt((draws - 1) / draws + np.var(means, ddof=1) / within)

@@ -16,7 +16,7 @@ from chainlab.jit import inner
 from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.mcmc.rivals import Rivals, all_below, highest_lower_outside
 from chainlab.topk.mcmc.state import is_among
-from chainlab.topk.mcmc.tails import draw_above
+from chainlab.topk.mcmc.tails import draw_between
 from chainlab.topk.scores.distributions import KNOWN, Laws, cdf
 
 TOLERANCE = 1e-3
@@ -178,7 +178,7 @@ def equation5(
         # `tie` is a lot that orders equal known scores.
         x, tie, weight = math.inf, 1.0, 1.0
         for o in sequence:
-            score, lot = draw_above(laws, o, floor, rng), rng.random()
+            score, lot = draw_between(laws, o, floor, math.inf, rng), rng.random()
             if score > x or (score == x and lot > tie):
                 weight = 0.0
                 break

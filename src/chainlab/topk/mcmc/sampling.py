@@ -19,8 +19,7 @@ from chainlab.topk.mcmc.estimators import ESTIMATORS
 from chainlab.topk.mcmc.loop import Chains
 from chainlab.topk.mcmc.sampler import Sampler, built_in
 from chainlab.topk.mcmc.target import build_target
-from chainlab.topk.scores.objects import Scores
-from chainlab.topk.scores.tables import independent_scores
+from chainlab.topk.scores.tables import ScoresLike, independent_scores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +58,7 @@ def checkpoints(steps: int) -> list[int]:
 
 
 def sample(
-    scores: Scores,
+    scores: ScoresLike,
     k: int,
     method: str | Sampler = "resample_all",
     chains: int = 10,
@@ -73,7 +72,7 @@ def sample(
     """Search for the most probable top k with Markov chains: the paper's Algorithm 1.
 
     Args:
-        scores: The objects.
+        scores: The objects, as `Scores` or as a table that `read_scores` returns.
         k: How many of them make a sequence.
         method: soliman, swap, swap_exp, resample, resample_exp, resample_all, or a `Sampler`.
         chains: How many chains run side by side.

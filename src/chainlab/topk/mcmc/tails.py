@@ -1,4 +1,4 @@
-"""Drawing a score that is known to lie above a threshold."""
+"""Drawing a score that is known to lie between two thresholds."""
 
 import math
 
@@ -9,23 +9,27 @@ from chainlab.topk.scores.distributions import UNIFORM, Laws, cdf, draw, pdf
 
 
 @inner(forceinline=True)
-def draw_above(laws: Laws, o: int, x: float, rng: np.random.Generator) -> float:
-    """A score of object `o`, given that it is above `x`, which must be possible."""
+def draw_between(laws: Laws, o: int, low: float, high: float, rng: np.random.Generator) -> float:
+    """A score of object `o`, given that it is above `low` and at most `high`, as it can be."""
     if laws.kind[o] == UNIFORM:
-        return laws.upper[o] - rng.random() * (laws.upper[o] - max(x, laws.lower[o]))
-    return _draw_curved_above(laws, o, x, rng)
+        low, high = max(low, laws.lower[o]), min(high, laws.upper[o])
+        return high - rng.random() * (high - low)
+    return _draw_other_between(laws, o, low, high, rng)
 
 
 @kernel(_nrt=False)
-def _draw_curved_above(laws: Laws, o: int, x: float, rng: np.random.Generator) -> float:
-    chance = 1 - cdf(laws, o, x)
+def _draw_other_between(
+    laws: Laws, o: int, low: float, high: float, rng: np.random.Generator
+) -> float:
+    beyond = 1 - cdf(laws, o, high)
+    chance = 1 - cdf(laws, o, low) - beyond
     while chance > 0.1:
         score = draw(laws, o, rng)
-        if score > x:
+        if low < score <= high:
             return score
     # Too rare to wait for: invert the distribution by Newton's method, kept inside a bracket.
-    left_above = chance * (1 - rng.random())
-    low, high = x, laws.upper[o]
+    left_above = beyond + chance * (1 - rng.random())
+    x, high = low, min(high, laws.upper[o])
     for _ in range(100):
         above = 1 - cdf(laws, o, x)
         if abs(above - left_above) <= 1e-9 * left_above + 1e-15:

@@ -84,7 +84,7 @@ def _judge_by(estimate: Estimate) -> Judge:
     It returns a chain whose proposal is not k different objects with a ratio, or else -1.
     """
 
-    @kernel(_nrt=False)
+    @kernel(_nrt=False, no_cfunc_wrapper=False)
     def judge(
         ranking: Ints,
         walk: Walk,

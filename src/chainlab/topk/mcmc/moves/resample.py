@@ -37,19 +37,34 @@ def _below(state: State[Memory], o: int, rank: int) -> float:
 
 
 @inner(forceinline=True)
+def _count_above(ranking: Ints, score: Floats, x: float) -> int:
+    """How many objects score above x. Three probes a round wait for memory at the same time."""
+    count, stride = 0, 1
+    while 4 * stride <= len(ranking):
+        stride *= 4
+    while stride:
+        passed = 0
+        for probe in (count + stride, count + 2 * stride, count + 3 * stride):
+            o = ranking[np.uint64(min(probe, len(ranking)) - 1)]
+            passed += score[np.uint64(o)] > x
+        count, stride = count + passed * stride, stride >> 2
+    return min(count, len(ranking))
+
+
+@inner(forceinline=True)
 def propose(state: State[Memory], rng: np.random.Generator) -> float:
     ranking, score, lot, memory = state.ranking, state.score, state.lot, state.memory
     origin = pick(len(ranking), rng)
     o = ranking[origin]
     memory.old_score[state.chain], memory.old_lot[state.chain] = score[o], lot[o]
-    score[o], lot[o] = draw(state.laws, o, rng), rng.random()
-    goal, span = 0, len(ranking)
-    while span > 1:  # count the other objects that beat it, by bisection
-        half = span >> 1
-        middle = goal + half - 1
-        other = ranking[middle + (middle >= origin)]
-        goal += half * beats(score[other], lot[other], score[o], lot[o])
-        span -= half
+    new_score, new_lot = draw(state.laws, o, rng), rng.random()
+    above = _count_above(ranking, score, new_score)
+    while above < len(ranking) and beats(
+        score[ranking[above]], lot[ranking[above]], new_score, new_lot
+    ):
+        above += 1  # past equal scores with higher lots
+    goal = above - (origin < above)
+    score[o], lot[o] = new_score, new_lot
     memory.origin[state.chain], memory.goal[state.chain] = origin, goal
     if goal == origin:
         return 0.0

@@ -25,8 +25,7 @@ class Memory(NamedTuple):
 
 
 def prepare(laws: Laws, k: int, states: States) -> Memory:
-    # Few slots stay in the CPU's cache; many pay off when a miss needs a quadrature.
-    slots = 1 << (16 if np.all(laws.kind <= UNIFORM) else 22)
+    slots = 1 if np.all(laws.kind <= UNIFORM) else 1 << 22
     chains = len(states.ranking)
     moved, ranks = np.zeros(chains, np.int64), np.zeros((chains, k, 2), np.int64)
     return Memory(moved, ranks, np.zeros(slots, np.int64), np.zeros(slots))
@@ -34,6 +33,8 @@ def prepare(laws: Laws, k: int, states: States) -> Memory:
 
 @inner(forceinline=True)
 def _exceeds(laws: Laws, memory: Memory, a: int, b: int) -> float:
+    if len(memory.pair) == 1:  # a formula is faster than memory; other scores need a quadrature
+        return exceeds(laws, a, b)
     pair = 1 + a * len(laws.kind) + b
     slot = (a * 40_503 + b) & (len(memory.pair) - 1)
     if memory.pair[slot] != pair:
