@@ -97,7 +97,7 @@ def test_the_bound_drops_no_sequence_above_a_threshold(kind, table, monkeypatch)
         return {rows for _, rows in Search(contest, tables, 6, value - 1).run(math.inf)}
 
     tables = bounds.build_bounds(contest, guide, math.inf)
-    everything = found(bounds.no_bounds())
+    everything = found(None)
     assert guide in everything
     assert found(tables) == everything
     assert found(tables._replace(log_scale=tables.log_scale - 3)) < everything  # an unsafe bound
@@ -196,10 +196,24 @@ def test_runners_up_reach_far_down_the_objects():
     assert all(solution.optimal for solution in found)
 
 
+@pytest.mark.slow
 def test_two_hundred_of_a_million_do_not_underflow():
     scores = Scores.uniform(np.zeros(10**6), 1)
     expected = -math.log(math.perm(10**6, 200))
     band = sequence_band(scores, 200, expected - 20)
     contest = build_contest(scores, band, 200)
-    ((value, _),) = Search(contest, bounds.no_bounds(), 200, -math.inf).run(math.inf)
+    ((value, _),) = Search(contest, None, 200, -math.inf).run(math.inf)
     assert [value, good_sequence(contest, 200, 0)[0]] == pytest.approx([expected] * 2, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["normal", "nested"])
+def test_tuned_bounds_are_lower_and_drop_nothing(kind):
+    scores = KINDS[kind](np.random.default_rng(7), 22)
+    contest = build_contest(scores, sequence_band(scores, 6, -40.0), 6)
+    value, guide = good_sequence(contest, 6, math.inf)
+    plain, tuned = (
+        Search(contest, bounds.build_bounds(contest, guide, math.inf, tuned), 6, value - 1)
+        for tuned in (False, True)
+    )
+    assert value <= tuned.log_bound < plain.log_bound
+    assert {rows for _, rows in tuned.run(math.inf)} == {rows for _, rows in plain.run(math.inf)}

@@ -85,7 +85,9 @@ def intervals_table(scores: Scores | Draws, k: int, level: float) -> pd.DataFram
 
 
 def _certainty(answer: Answer) -> dict[str, float | bool]:
-    return ({"error": answer.error} if answer.error else {}) | {"proved": answer.optimal}
+    """The columns that follow a probability. Its logarithm stands in where a float would be 0."""
+    tiny = {} if answer.probability else {"log10 probability": answer.log_probability / np.log(10)}
+    return tiny | ({"error": answer.error} if answer.error else {}) | {"proved": answer.optimal}
 
 
 def sequences_table(solutions: Iterable[Solution], text: Captions) -> pd.DataFrame:
@@ -116,7 +118,8 @@ def ranks_table(ranks: pd.DataFrame, count: int, text: Captions) -> pd.DataFrame
     chance = ranks.sum(axis=1)
     shown = chance[chance > 0].round(9).nlargest(count).index
     # Objects that are certain to be in the top k go by their mean rank.
-    order = pd.DataFrame({"out": -chance[shown].round(9), "mean": ranks.loc[shown] @ ranks.columns})
+    mean = ranks.loc[shown] @ ranks.columns.to_series()
+    order = pd.DataFrame({"out": -chance[shown].round(9), "mean": mean})
     table = ranks.loc[order.sort_values(["out", "mean"]).index].add_prefix("rank ")
     table.insert(0, "object", [text[key] for key in table.index])
     return table.reset_index(drop=True).rename_axis(columns=None)

@@ -14,6 +14,7 @@ import numpy as np
 from chainlab import checks
 from chainlab.errors import InputError
 from chainlab.topk import limits
+from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.scores.draws import Draws
 from chainlab.topk.scores.objects import Scores
@@ -31,10 +32,10 @@ _TO_EDGES = mesh.interpolation(np.array([0.0, 1.0])).T
 class _Table(NamedTuple):
     """Logs of what the integral needs, with the cell as the first axis."""
 
-    cells: np.ndarray
-    density: np.ndarray  # cell, slot, node
-    mass: np.ndarray  # cell, slot: from F, so it sees a peak that falls between the nodes
-    rest: np.ndarray  # cell, nodes and edges: G
+    cells: Floats
+    density: Floats  # cell, slot, node
+    mass: Floats  # cell, slot: from F, so it sees a peak that falls between the nodes
+    rest: Floats  # cell, nodes and edges: G
 
 
 def probability(scores: ScoresLike, sequence: Iterable[Hashable]) -> float:
@@ -70,7 +71,7 @@ def log_probability(scores: ScoresLike, sequence: Iterable[Hashable]) -> float:
         return min(_integrate(scores, positions), 0.0)
 
 
-def _integrate(scores: Scores, sequence: np.ndarray) -> float:
+def _integrate(scores: Scores, sequence: Ints) -> float:
     rest = np.delete(np.arange(len(scores)), sequence)
     cells = _first_mesh(scores, sequence, rest)
     if not len(cells):
@@ -101,7 +102,7 @@ def _integrate(scores: Scores, sequence: np.ndarray) -> float:
     )
 
 
-def _first_mesh(scores: Scores, sequence: np.ndarray, rest: np.ndarray) -> np.ndarray:
+def _first_mesh(scores: Scores, sequence: Ints, rest: Ints) -> Floats:
     """Cells over all scores that the sequence can take; none if it is impossible."""
     lower, upper = scores.lower[sequence], scores.upper[sequence]
     floor = max(scores.lower[rest].max(initial=-np.inf), lower[-1])
@@ -125,14 +126,14 @@ def _first_mesh(scores: Scores, sequence: np.ndarray, rest: np.ndarray) -> np.nd
     )
 
 
-def _tabulate(scores: Scores, sequence: np.ndarray, rest: np.ndarray, cells: np.ndarray) -> _Table:
+def _tabulate(scores: Scores, sequence: Ints, rest: Ints, cells: Floats) -> _Table:
     density = tabulate.log_density(scores, sequence, cells).transpose(1, 0, 2)
     mass = tabulate.cell_masses(tabulate.log_cdf(scores, sequence, cells)).T
     below = tabulate.totals(scores, rest, mesh.points(cells, mesh.NODES_AND_EDGES))[0]
     return _Table(cells, density, mass, below)
 
 
-def _divide(cells: np.ndarray, kinks: np.ndarray, jumps: np.ndarray) -> np.ndarray:
+def _divide(cells: Floats, kinks: Floats, jumps: Floats) -> Floats:
     """Cut each cell in four: at breakpoints of G if it holds any, or else evenly."""
     edges = mesh.points(cells, np.linspace(0, 1, 5))
     lower, upper = cells[:, 0], cells[:, 1]
@@ -146,18 +147,18 @@ def _divide(cells: np.ndarray, kinks: np.ndarray, jumps: np.ndarray) -> np.ndarr
     return mesh.joining(edges)
 
 
-def _scaled(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _scaled(logs: Floats) -> tuple[Floats, Floats]:
     """Values divided by the largest along the last axis, and the log of that largest."""
     peak = logs.max(axis=-1)
     return np.exp(logs - np.where(peak > -np.inf, peak, 0)[..., None]), peak
 
 
-def _roughness(values: np.ndarray) -> np.ndarray:
+def _roughness(values: Floats) -> Floats:
     """How far scaled values at a cell's nodes are from a polynomial of lower degree."""
     return np.abs(values @ mesh.TO_LEGENDRE[-2:].T).sum(axis=-1)
 
 
-def _integrals(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _integrals(logs: Floats) -> tuple[Floats, Floats, Floats]:
     """From an integrand's logs at the nodes: the log of its integral over each cell and from each
     node to its cell's top, and its roughness."""
     values, peak = _scaled(logs)
@@ -176,7 +177,7 @@ def _integrals(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return whole, inside, _roughness(values)
 
 
-def _estimate(table: _Table) -> tuple[float, np.ndarray, np.ndarray]:
+def _estimate(table: _Table) -> tuple[float, Floats, Floats]:
     """log Pr on this mesh; and for each cell its share of the relative error, and the log of an
     upper bound on the part of Pr that has one of the sequence's scores there."""
     count, k, _ = table.density.shape
@@ -218,6 +219,6 @@ def _estimate(table: _Table) -> tuple[float, np.ndarray, np.ndarray]:
     return total, (relative * rough.T).sum(axis=0), shares.max(axis=0)
 
 
-def _from_top(logs: np.ndarray) -> np.ndarray:
+def _from_top(logs: Floats) -> Floats:
     """The log of each cell's value plus those of all the cells above it."""
     return np.logaddexp.accumulate(logs[::-1])[::-1]

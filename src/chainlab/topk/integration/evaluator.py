@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chainlab.jit import kernel
+from chainlab.topk.arrays import Ints
 from chainlab.topk.integration import mesh
 from chainlab.topk.integration.grid import Grid, build_grid, build_mesh, grid_log_pr
 from chainlab.topk.integration.polynomial import Pieces, build_pieces, no_pieces, pieces_log_pr
@@ -20,7 +21,7 @@ class Evaluator(NamedTuple):
 
     pieces: Pieces
     grid: Grid
-    rows: np.ndarray  # each object's row of the grid; -1 if it has no chance
+    rows: Ints  # each object's row of the grid; -1 if it has no chance
 
 
 def build_evaluator(scores: Scores, k: int) -> Evaluator:
@@ -44,7 +45,7 @@ def build_evaluator(scores: Scores, k: int) -> Evaluator:
 
 
 @kernel
-def log_pr(evaluator: Evaluator, sequence: np.ndarray) -> float:
+def log_pr(evaluator: Evaluator, sequence: Ints) -> float:
     """log Pr of k distinct positions (not checked); -inf if the sequence is impossible."""
     if len(evaluator.rows) == 0:
         return pieces_log_pr(evaluator.pieces, sequence)

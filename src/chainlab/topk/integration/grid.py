@@ -1,12 +1,14 @@
 """One mesh and its tables, on which any likely sequence of some chosen objects is integrated."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from chainlab.jit import kernel
 from chainlab.topk import limits
+from chainlab.topk.arrays import Bools, Floats, Ints
 from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.integration.mesh import ABOVE, ORDER, WEIGHTS
 from chainlab.topk.integration.score_range import Band
@@ -23,14 +25,14 @@ _LOG_ZERO = -2000.0  # finite, so that a member's F can be taken out of the prod
 class Grid(NamedTuple):
     """The integral of h(y) times every object's F(y) is sum(weight * exp(log_all) * h)."""
 
-    members: np.ndarray  # positions of the objects that sequences are made of
-    density: np.ndarray  # member, cell, node; per unit of the cell's extent
-    log_cdf: np.ndarray  # member, cell, node
-    log_all: np.ndarray  # cell, node
-    weight: np.ndarray  # cell, node
+    members: Ints  # positions of the objects that sequences are made of
+    density: Floats  # member, cell, node; per unit of the cell's extent
+    log_cdf: Floats  # member, cell, node
+    log_all: Floats  # cell, node
+    weight: Floats  # cell, node
 
 
-def build_mesh(scores: Scores, band: Band, members: np.ndarray) -> np.ndarray:
+def build_mesh(scores: Scores, band: Band, members: Ints) -> Floats:
     """Cells across the band, each with few scores in it and every member's density smooth."""
     ends = mesh.at(np.array([band.floor, band.top]))
     kinks = tabulate.breakpoints(scores, members, band.floor, band.top)
@@ -38,16 +40,14 @@ def build_mesh(scores: Scores, band: Band, members: np.ndarray) -> np.ndarray:
     curved = members[scores.laws.kind[members] > UNIFORM]
     in_band = -np.expm1(tabulate.log_cdf(scores, curved, ends[:1]))
     tolerance = _MASS_TOLERANCE * np.maximum(in_band, 1 / len(band.objects))
-    done = []
+    done, has_tails = [], (scores.laws.kind[band.objects] > UNIFORM).any()
     while len(pending):
         cuts = mesh.points(pending, np.array([0, 0.5, 1]))
         above = tabulate.totals(scores, band.objects, cuts)[1]
         wanted = above[:, -1] <= band.crowd
         pending, cuts, halves = pending[wanted], cuts[wanted], -np.diff(above[wanted])
         crowding = halves.sum(axis=1)
-        if (
-            scores.laws.kind[band.objects] > UNIFORM
-        ).any():  # a tail's scores bunch at one end of the cell
+        if has_tails:  # a tail's scores bunch at one end of the cell
             crowding *= (halves.max(axis=1) / (halves.min(axis=1) + 1e-9)).clip(1, 10) ** 2.5
         coarse = crowding > _OBJECTS_A_CELL
         coarse[~coarse] = _misses_mass(scores, curved, pending[~coarse], tolerance)
@@ -60,9 +60,7 @@ def build_mesh(scores: Scores, band: Band, members: np.ndarray) -> np.ndarray:
     return cells[mesh.ascending(cells)]
 
 
-def _misses_mass(
-    scores: Scores, objects: np.ndarray, cells: np.ndarray, tolerance: np.ndarray
-) -> np.ndarray:
+def _misses_mass(scores: Scores, objects: Ints, cells: Floats, tolerance: Floats) -> Bools:
     """The cells in which Gauss's rule and F disagree about some object's probability."""
     missed = np.zeros(len(cells), dtype=bool)
     for rows in tabulate.chunks(np.arange(len(objects)), len(cells) * ORDER):
@@ -73,7 +71,7 @@ def _misses_mass(
     return missed
 
 
-def build_grid(scores: Scores, band: Band, cells: np.ndarray, members: np.ndarray) -> Grid:
+def build_grid(scores: Scores, band: Band, cells: Floats, members: Ints) -> Grid:
     """Tables for `members`, with the rest of the band's objects folded into the weights."""
     limits.check_table(len(members) * len(cells) * ORDER)
     log_cdf = tabulate.log_cdf(scores, members, mesh.points(cells, mesh.NODES)).clip(min=_LOG_ZERO)
@@ -85,7 +83,7 @@ def build_grid(scores: Scores, band: Band, cells: np.ndarray, members: np.ndarra
     return Grid(members, density, log_cdf, log_cdf.sum(axis=0) + log_scale[:, None], weight)
 
 
-def _weights(scores: Scores, cells: np.ndarray, rest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _weights(scores: Scores, cells: Floats, rest: Ints) -> tuple[Floats, Floats]:
     """Weights that integrate a polynomial times the F's of `rest`, and each cell's log scale.
 
     That product has a kink wherever a support ends. It is integrated once, between the kinks, so
@@ -105,8 +103,8 @@ def _weights(scores: Scores, cells: np.ndarray, rest: np.ndarray) -> tuple[np.nd
     return np.add.reduceat((mass[:, None] @ mesh.interpolation(t))[:, 0], starts), log_scale
 
 
-@kernel(fastmath={"contract", "reassoc"})
-def descend(density: np.ndarray, above: np.ndarray, out: np.ndarray) -> float:
+@kernel(_nrt=False, fastmath={"contract", "reassoc"})
+def descend(density: Floats, above: Floats, out: Floats) -> float:
     """One link of the chain: `out` (which may be `above`) = the integral of density * above from
     each node upwards, scaled to at most 1. Returns the log of the scale."""
     carried = 0.0
@@ -131,26 +129,41 @@ def descend(density: np.ndarray, above: np.ndarray, out: np.ndarray) -> float:
     return math.log(carried) if scale else -math.inf
 
 
+def ending(grid: Grid, rows: Sequence[int]) -> tuple[float, Floats]:
+    """Pr of the sequence made of these rows, by the node of its last score: the log of a scale, and
+    the terms that it multiplies."""
+    above = np.ones_like(grid.weight)
+    log_scale = sum(descend(grid.density[row], above, above) for row in rows[:-1]) - LOG_HEADROOM
+    rest = np.exp(grid.log_all + LOG_HEADROOM - grid.log_cdf.take(rows, axis=0).sum(axis=0))
+    return log_scale, grid.density[rows[-1]] * above * rest * grid.weight
+
+
+def log_pr_of(grid: Grid, rows: Sequence[int]) -> float:
+    """log Pr of the sequence made of these rows."""
+    log_scale, terms = ending(grid, rows)
+    return min(log_scale + math.log(total), 0.0) if (total := terms.sum()) > 0 else -math.inf
+
+
 @kernel
-def grid_log_pr(grid: Grid, rows: np.ndarray) -> float:
-    """log Pr of the sequence made of these rows of the grid."""
-    cells = len(grid.weight)
-    above, log_scale = np.empty((cells, ORDER)), 0.0
-    above.fill(1.0)
-    for j in range(len(rows) - 1):
-        log_scale += descend(grid.density[rows[j]], above, above)
+def grid_log_pr(grid: Grid, rows: Ints) -> float:
+    """`log_pr_of` for kernels. The searches do without it, which shortens their first use."""
+    scratch = np.empty((2, len(grid.weight), ORDER))
+    above, log_rest, log_scale = scratch[0], scratch[1], -LOG_HEADROOM
+    for c in range(len(above)):
+        for i in range(ORDER):
+            above[c, i], log_rest[c, i] = 1.0, grid.log_all[c, i] + LOG_HEADROOM
+    for j in range(len(rows)):
+        if j + 1 < len(rows):
+            log_scale += descend(grid.density[rows[j]], above, above)
         if log_scale == -math.inf:
             return log_scale
-    log_rest = np.empty(cells * ORDER)
-    log_rest.fill(LOG_HEADROOM)
-    for row in rows:
-        log_cdf = grid.log_cdf[row].reshape(-1)
-        for node in range(len(log_cdf)):
-            log_rest[node] -= log_cdf[node]
+        ours, theirs = log_rest.flat, grid.log_cdf[rows[j]].flat
+        for node in range(log_rest.size):
+            ours[node] -= theirs[node]
     total = 0.0
-    for c in range(cells):
+    for c in range(len(above)):
         for i in range(ORDER):
             value = grid.density[rows[-1], c, i] * above[c, i] * grid.weight[c, i]
             if value != 0:
-                total += value * math.exp(grid.log_all[c, i] + log_rest[c * ORDER + i])
-    return min(log_scale + math.log(total) - LOG_HEADROOM, 0.0) if total > 0 else -math.inf
+                total += value * math.exp(log_rest[c, i])
+    return min(log_scale + math.log(total), 0.0) if total > 0 else -math.inf

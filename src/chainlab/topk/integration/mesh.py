@@ -11,10 +11,12 @@ A mesh is an array (cell, lower or upper edge, 3), in ascending order.
 import numpy as np
 from numpy.polynomial import legendre
 
+from chainlab.topk.arrays import Floats, Ints
+
 ORDER = 8
 
 
-def gauss(order: int) -> tuple[np.ndarray, np.ndarray]:
+def gauss(order: int) -> tuple[Floats, Floats]:
     """Gauss-Legendre nodes and weights on [0, 1]."""
     nodes, weights = legendre.leggauss(order)
     return (nodes + 1) / 2, weights / 2
@@ -33,38 +35,38 @@ ABOVE = WEIGHTS[:, None] - BELOW
 SLOPES = legendre.legval(2 * NODES - 1, legendre.legder(TO_LEGENDRE, scl=2))
 
 
-def interpolation(t: np.ndarray) -> np.ndarray:
+def interpolation(t: Floats) -> Floats:
     """The weights (last axis) by which a cell's nodes give the value a fraction t across it."""
     return legendre.legvander(2 * t - 1, ORDER - 1) @ TO_LEGENDRE
 
 
-def at(scores: np.ndarray, tie: float = 0.0) -> np.ndarray:
+def at(scores: Floats, tie: float = 0.0) -> Floats:
     """The points at these scores."""
     return np.stack([scores, np.zeros_like(scores), np.full_like(scores, tie)], axis=-1)
 
 
-def between(edges: np.ndarray) -> np.ndarray:
+def between(edges: Floats) -> Floats:
     """The mesh whose edges are these points, given in any order and with repeats."""
     return joining(edges[None, np.lexsort(edges.T[::-1])])
 
 
-def joining(runs: np.ndarray) -> np.ndarray:
+def joining(runs: Floats) -> Floats:
     """The cells from each point to the next, in runs (first axis) of ascending points."""
     cells = np.stack([runs[:, :-1], runs[:, 1:]], axis=2).reshape(-1, 2, 3)
     return cells[(cells[:, 0] != cells[:, 1]).any(axis=1)]
 
 
-def ascending(cells: np.ndarray) -> np.ndarray:
+def ascending(cells: Floats) -> Ints:
     """The order that sorts cells."""
     return np.lexsort(cells[:, 0].T[::-1])
 
 
-def widths(cells: np.ndarray) -> np.ndarray:
+def widths(cells: Floats) -> Floats:
     """Each cell's width in scores: 0 inside a known score."""
     return (cells[:, 1, :2] - cells[:, 0, :2]).sum(axis=1)
 
 
-def points(cells: np.ndarray, t: np.ndarray) -> np.ndarray:
+def points(cells: Floats, t: Floats) -> Floats:
     """The points a fraction t across each cell: (cell, t, 3)."""
     lower, upper = cells[:, :1], cells[:, 1:]
     start, offset = lower[..., 0], lower[..., 1] + widths(cells)[:, None] * t
@@ -76,7 +78,7 @@ def points(cells: np.ndarray, t: np.ndarray) -> np.ndarray:
     return inside
 
 
-def fraction(cells: np.ndarray, inside: np.ndarray) -> np.ndarray:
+def fraction(cells: Floats, inside: Floats) -> Floats:
     """How far across each cell its points lie: the inverse of `points`."""
     offset, extent = inside - cells[:, :1], cells[:, 1:] - cells[:, :1]
     width = widths(cells)[:, None]

@@ -1,6 +1,6 @@
 """Pr of a sequence in microseconds, when every score is uniform.
 
-Between the sequence's own end points each A_j of the chain (see `integral`) is a polynomial, so
+Between the sequence's own end points each A_j of the chain (see `adaptive`) is a polynomial, so
 only its value at those points is carried. The last integral is one pass over nodes at which the
 product of all F is tabulated once; the sequence's own F's are divided out.
 """
@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chainlab.jit import kernel
+from chainlab.jit import inner, kernel
+from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.integration import mesh, score_range
 from chainlab.topk.scores.distributions import UNIFORM
 from chainlab.topk.scores.objects import Scores
@@ -29,15 +30,15 @@ _GAUSS_REACH = [
 class Pieces(NamedTuple):
     """Uniform scores, measured up from the band's floor in units of the band's height."""
 
-    lower: np.ndarray
-    upper: np.ndarray
-    highest: np.ndarray  # the k + 1 objects with the highest lower ends, highest first
-    nodes: np.ndarray  # descending
-    gauss: np.ndarray  # each node's Gauss weight
-    weights: np.ndarray  # that times the product of every F that is not 0 at the node
+    lower: Floats
+    upper: Floats
+    highest: Ints  # the k + 1 objects with the highest lower ends, highest first
+    nodes: Floats  # descending
+    gauss: Floats  # each node's Gauss weight
+    weights: Floats  # that times the product of every F that is not 0 at the node
     # For each object, how many nodes lie above its lower and its upper end.
-    above_lower: np.ndarray
-    above_upper: np.ndarray
+    above_lower: Ints
+    above_upper: Ints
 
 
 def no_pieces() -> Pieces:
@@ -78,7 +79,7 @@ def build_pieces(scores: Scores, k: int) -> Pieces | None:
     return Pieces(lower, upper, highest, nodes, gauss, weights, above_lower, above_upper)
 
 
-def _orders(edges: np.ndarray, slopes: np.ndarray, lowers: np.ndarray, k: int) -> np.ndarray:
+def _orders(edges: Floats, slopes: Floats, lowers: Floats, k: int) -> Ints:
     """How many Gauss nodes each piece needs, from how fast the integrand can change in it."""
     tops, widths = edges[:-1], -np.diff(edges)
     fall = np.append(0, np.cumsum(slopes * widths))
@@ -89,7 +90,7 @@ def _orders(edges: np.ndarray, slopes: np.ndarray, lowers: np.ndarray, k: int) -
 
 
 @kernel
-def _edges(lower: np.ndarray, upper: np.ndarray, ends: np.ndarray) -> list[tuple[float, float]]:
+def _edges(lower: Floats, upper: Floats, ends: Floats) -> list[tuple[float, float]]:
     """Descending `ends`, with more edges between them wherever the product of F falls fast; with
     each edge, the slope of the product's log at the edge before it."""
     edges = [(ends[0], 0.0)]
@@ -110,33 +111,48 @@ def _edges(lower: np.ndarray, upper: np.ndarray, ends: np.ndarray) -> list[tuple
     return edges
 
 
-@kernel(fastmath={"contract", "reassoc", "arcp"})
-def _block_sum(
-    pieces: Pieces, first: int, count: int, top: float, stretch: float, work: np.ndarray, k: int
-) -> float:
-    """The last integral over some nodes, whose terms are left in work[0].
+class _Stretch(NamedTuple):
+    """What is carried down the axis, from one of the sequence's end points to the next."""
 
-    work[2] holds the polynomial in (top - y) * stretch; F_j(y) = (y - work[4, j]) * work[5, j].
-    """
-    nodes, weights = pieces.nodes[first : first + count], pieces.weights[first : first + count]
-    values, divisors = work[0], work[1]
-    for i in range(count):
-        values[i], divisors[i] = 0.0, 1.0
+    chain: Floats  # A_j at the top of the stretch
+    lowers: Floats  # in the stretch, F_j(y) = (y - lowers[j]) * rates[j], or 1 if the rate is 0
+    rates: Floats
+    coefficients: Floats  # of f_k A_(k-1), in the depth below the top as a share of the stretch
+    terms: Floats  # of the last integral, for one block of nodes
+    divisors: Floats  # the product of the sequence's own F's at those nodes
+
+
+@inner(fastmath={"contract", "reassoc", "arcp"})
+def _block_sum(
+    nodes: Floats, weights: Floats, stretch: _Stretch, top: float, width: float, k: int
+) -> float:
+    """The last integral over these nodes."""
+    terms, divisors = stretch.terms, stretch.divisors
+    for i in range(len(nodes)):
+        terms[i], divisors[i] = 0.0, 1.0
     for j in range(k):
-        coefficient, lower, rate = work[2, k - 1 - j], work[4, j], work[5, j]
-        for i in range(count):
-            values[i] = values[i] * ((top - nodes[i]) * stretch) + coefficient
+        coefficient = stretch.coefficients[k - 1 - j]
+        lower, rate = stretch.lowers[j], stretch.rates[j]
+        for i in range(len(nodes)):
+            terms[i] = terms[i] * ((top - nodes[i]) / width) + coefficient
             divisors[i] *= max(nodes[i] - lower, _TINY) * rate if rate else 1.0
     total = 0.0
-    for i in range(count):
-        values[i] *= weights[i] / divisors[i]
-        total += values[i]
+    for i in range(len(nodes)):
+        terms[i] *= weights[i] / divisors[i]
+        total += terms[i]
     return total
 
 
-@kernel(fastmath={"contract"})
-def pieces_log_pr(pieces: Pieces, sequence: np.ndarray) -> float:
+@kernel
+def pieces_log_pr(pieces: Pieces, sequence: Ints) -> float:
     """log Pr of a sequence; -inf if it is impossible or below about 1e-170."""
+    rows = np.empty((6, _BLOCK))
+    stretch = _Stretch(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5])
+    return min(math.log(_integrate(pieces, sequence, stretch)), 0.0)
+
+
+@inner(fastmath={"contract"})
+def _integrate(pieces: Pieces, sequence: Ints, stretch: _Stretch) -> float:
     k, lower, upper = len(sequence), pieces.lower, pieces.upper
     # The k-th score lies under every upper end of the sequence, and over every other lower end.
     top, first, stop = 0.0, 0, pieces.above_lower[sequence[-1]]
@@ -150,17 +166,16 @@ def pieces_log_pr(pieces: Pieces, sequence: np.ndarray) -> float:
             stop = min(stop, pieces.above_lower[o])
             break
     if first >= stop:
-        return -math.inf
+        return 0.0
 
-    work = np.empty((6, _BLOCK))
-    coefficients, chain, lowers, rates = work[2], work[3], work[4], work[5]
+    chain, rates = stretch.chain, stretch.rates
     for j in range(k):
-        chain[j] = 1.0 if j == 0 else 0.0  # A_j at `top`
+        chain[j] = 1.0 if j == 0 else 0.0
     total, node = 0.0, 0
     while node < stop and top > 0:
         bottom, end = 0.0, len(pieces.nodes)
         for j, o in enumerate(sequence):
-            lowers[j] = lower[o]
+            stretch.lowers[j] = lower[o]
             rates[j] = 1 / (upper[o] - lower[o]) if lower[o] < top <= upper[o] else 0.0
             if bottom < upper[o] < top:
                 bottom, end = upper[o], pieces.above_upper[o]
@@ -170,18 +185,19 @@ def pieces_log_pr(pieces: Pieces, sequence: np.ndarray) -> float:
         if end > first:
             factor = rates[k - 1]
             for i in range(k):
-                coefficients[i] = factor * chain[k - 1 - i]
+                stretch.coefficients[i] = factor * chain[k - 1 - i]
                 factor *= rates[max(k - 2 - i, 0)] * width / (i + 1)
             for start in range(max(node, first), min(end, stop), _BLOCK):
-                count = min(_BLOCK, min(end, stop) - start)
-                total += _block_sum(pieces, start, count, top, 1 / width, work, k)
+                after = min(start + _BLOCK, end, stop)
+                nodes, weights = pieces.nodes[start:after], pieces.weights[start:after]
+                total += _block_sum(nodes, weights, stretch, top, width, k)
                 # The integrand is log-concave: once it is this small it only falls.
-                if work[0, count - 1] < 1e-7 * total * pieces.gauss[start + count - 1]:
-                    return min(math.log(total), 0.0)
+                if stretch.terms[after - start - 1] < 1e-7 * total * pieces.gauss[after - 1]:
+                    return total
         for j in range(k - 1, 0, -1):
             factor = 1.0
             for i in range(1, j + 1):
                 factor *= rates[j - i] * width / i
                 chain[j] += factor * chain[j - i]
         top, node = bottom, end
-    return min(math.log(total), 0.0)
+    return total

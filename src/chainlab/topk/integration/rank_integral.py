@@ -22,9 +22,9 @@ from chainlab.topk.scores.objects import Scores
 
 Complexes = NDArray[np.complex128]
 
-# Cells are cut until their error is below the first figure, as long as the work so far, in pairs of
-# an object and a cell, stays below the second.
-_TOLERANCES = ((1e-9, 2e6), (2e-7, 2e7), (1e-3, 1e8))
+# Cells are cut until their error is below the first figure, as long as the work of cutting, in
+# pairs of an object and a cell, stays below the second.
+_TOLERANCES = ((1e-9, 1e6), (2e-7, 2e6), (1e-5, 5e6), (1e-4, 1e7), (1e-3, 2e7), (1e-2, 4e7))
 _LEAST_ERROR = 1e-8  # of the rule itself, where every F is smooth
 
 # Lobatto's rule has nodes at the cell's edges, so it needs no densities and loses no probability.
@@ -66,12 +66,13 @@ def _tabulate(crowd: Crowd, cells: Floats, counts: Counts) -> tuple[_Spectra, Fl
     """The spectra, and for each cell an estimate of the largest error that it causes."""
     spectra, points = _blank_spectra(counts), mesh.points(cells, _NODES)
     errors, together, change = np.zeros(len(cells)), np.zeros((2, len(cells))), counts.change
+    steepest = 0.47 / np.sqrt((counts.least_variance - 0.25).clip(min=0.22))  # any count's chance
     for rows, cell in pairs(*crowd.spans(cells)):
         under, copies = crowd.cdf(rows, points, cell), crowd.copies[rows]
         _multiply(spectra, cell, under, copies)
         # Where F is no polynomial, its object may change places with the others in the cell.
         rough = _TO_LEGENDRE[-2:] @ under.T
-        others = (change[cell] - under[:, -1] + under[:, 0]).clip(0, 1)
+        others = ((change[cell] - under[:, -1] + under[:, 0]) * steepest[cell]).clip(0, 1)
         np.maximum.at(errors, cell, np.abs(rough).sum(axis=0) * others)
         np.add.at(together[0], cell, rough[0] * copies * others)
         np.add.at(together[1], cell, rough[1] * copies * others)
@@ -112,11 +113,11 @@ class RankIntegral:
             starts, stops = (np.sort(side) for side in self.crowd.spans(cells))
             numbers = np.arange(len(cells))
             costs = starts.searchsorted(numbers, "right") - stops.searchsorted(numbers, "right")
-            work += costs.sum()
             for tolerance, most in _TOLERANCES:
                 rough = (errors > tolerance) & divisible[ready]
                 if work + 2 * costs[rough].sum() < most:
                     cut[ready[rough]] = True
+                    work += 2 * costs[rough].sum()
                     break
             final = ~cut[ready]
             self.error = max(self.error, 2 * errors[final].max(initial=0))
@@ -159,9 +160,10 @@ class RankIntegral:
             )
         return chances.clip(0, 1)
 
-    def typical_rank(self, rows: Ints, level: float) -> Ints:
+    def typical_rank(self, level: float) -> Ints:
         """About the rank that each row has if its score is one that it exceeds with this chance."""
-        low, high = self.starts[rows].clip(max=len(self.cells) - 1), self.stops[rows] - 1
+        rows = np.arange(len(self.starts))
+        low, high = self.starts.clip(max=len(self.cells) - 1), self.stops - 1
         while (low < high).any():
             middle = (low + high) // 2
             higher = (low < high) & (
@@ -181,7 +183,7 @@ def _multiply(spectra: _Spectra, cells: Ints, under: Floats, copies: Floats) -> 
     for row in range(len(cells)):
         times = int(copies[row])
         for j in range(spectra.start[cells[row]], spectra.start[cells[row] + 1]):
-            for node in range(_ORDER):
+            for node in range(under.shape[1]):
                 f = under[row, node]
                 factor = complex(f + (1 - f) * turn[j].real, (1 - f) * turn[j].imag)
                 value, left = phi[j, node] * factor, times - 1
@@ -217,7 +219,7 @@ def _add_chances(
         step, phase, constant = complex(math.cos(angle), math.sin(angle)), 1 + 0j, 0.0
         for j in range(size):
             z, real, imag = turn[start + j], 0.0, 0.0
-            for node in range(_ORDER):
+            for node in range(under.shape[1]):
                 f, value = under[row, node], phi[start + j, node]
                 a, b = f + (1 - f) * z.real, (1 - f) * z.imag
                 scale = masses[row, node] / (a * a + b * b)

@@ -5,7 +5,6 @@ underlying probabilities is off. For draws it is the largest Monte Carlo standar
 """
 
 import itertools
-from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
@@ -79,13 +78,11 @@ def top_k_probabilities(scores: ScoresLike, k: int) -> pd.Series:
     """
     scores = as_scores(scores)
     k = scores.check_k(k, len(scores))
-    chances = np.zeros(len(scores))
     if isinstance(scores, Draws):
-        objects = np.flatnonzero(scores.first.min(axis=0) < k)
-        chances[objects] = scores.at_most(objects, np.full(len(objects), k))
+        chances = scores.top_chances(k)
         error = scores.standard_error(chances).max()
     else:
-        integral = RankIntegral(scores, k)
+        integral, chances = RankIntegral(scores, k), np.zeros(len(scores))
         rows, error = np.arange(len(integral.crowd.objects)), integral.error
         chances[integral.objects] = integral.at_most(rows, np.full(len(rows), k))[integral.rows, 0]
     return _stating(error, pd.Series(_cleaned(chances), _index(scores), name="probability"))
@@ -111,44 +108,23 @@ def rank_intervals(scores: ScoresLike, level: float = 0.95) -> pd.DataFrame:
     tail = (1 - checks.number("level", level, above=0, most=limits.MAX_LEVEL)) / 2
     scores, levels = as_scores(scores), np.array([0.5, tail, 1 - tail]) - _REACHED
     if isinstance(scores, Draws):
-        ranks, error = _drawn_quantiles(scores, levels), scores.standard_error(0.5)
+        ranks, error = scores.rank_quantiles(levels), scores.standard_error(0.5)
     else:
         integral = RankIntegral(scores, len(scores))
-        ranks, error = _exact_quantiles(integral, levels)[:, integral.rows], integral.error
+        ranks = np.array([_quantile(integral, level)[integral.rows] for level in levels])
+        error = integral.error
     return _stating(error, pd.DataFrame(ranks.T, _index(scores), ["median", "best", "worst"]))
 
 
-def _drawn_quantiles(draws: Draws, levels: Floats) -> Ints:
-    def chances(objects: Ints, ranks: Ints) -> Floats:
-        return np.stack([draws.at_most(objects, ranks - 1), draws.at_most(objects, ranks)], axis=1)
-
-    brackets = zip(levels, *draws.rank_brackets(levels), strict=True)
-    return np.array([_quantile(chances, level, low, high, low) for level, low, high in brackets])
-
-
-def _exact_quantiles(integral: RankIntegral, levels: Floats) -> Ints:
-    def chances(rows: Ints, ranks: Ints) -> Floats:
-        return integral.at_most(rows, ranks - 1, width=2)
-
-    rows = np.arange(len(integral.crowd.objects))
-    low, high = np.ones_like(rows), np.full_like(rows, len(integral.objects))
-    guesses = [(level, integral.typical_rank(rows, level)) for level in levels]
-    return np.array([_quantile(chances, level, low, high, guess) for level, guess in guesses])
-
-
-def _quantile(
-    chances: Callable[[Ints, Ints], Floats], level: float, low: Ints, high: Ints, guess: Ints
-) -> Ints:
-    """For each row, the first rank from `low` to `high` whose cumulative chance reaches `level`.
-
-    `chances` gives that chance for some rows, at one rank before theirs and at theirs.
-    """
-    low, high, guess = low.copy(), high.copy(), guess.copy()
+def _quantile(integral: RankIntegral, level: float) -> Ints:
+    """For each row of the crowd, the first rank whose cumulative chance reaches `level`."""
+    guess = integral.typical_rank(level)
+    low, high = np.ones_like(guess), np.full_like(guess, len(integral.objects))
     for attempt in itertools.count():
         if not len(rows := np.flatnonzero(low < high)):
             break
         ranks = guess[rows].clip(low[rows], high[rows])
-        before, at = found = chances(rows, ranks).T
+        before, at = found = integral.at_most(rows, ranks - 1, width=2).T
         reached = np.where(before >= level, ranks - 1, np.where(at >= level, ranks, high[rows]))
         high[rows] = reached.clip(min=low[rows])
         missed = np.where(at < level, ranks + 1, np.where(before < level, ranks, low[rows]))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.scores.objects import Scores
 
@@ -17,10 +18,10 @@ class Band(NamedTuple):
     floor: float
     top: float
     crowd: float
-    objects: np.ndarray  # those that reach the floor
+    objects: Ints  # those that reach the floor
 
 
-def _largest(values: np.ndarray, rank: int) -> float:
+def _largest(values: Floats, rank: int) -> float:
     return float(np.partition(values, -rank)[-rank])
 
 

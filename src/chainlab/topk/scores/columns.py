@@ -54,7 +54,7 @@ def paired_ids(ids: Ids, given: Mapping[str, object]) -> Ids:
 def as_floats(values: object) -> Floats:
     """An array in which masked values are NaN."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     return np.asarray(values, float)
 
 

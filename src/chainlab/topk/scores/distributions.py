@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from chainlab.jit import kernel
+from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.scores.log_cdfs import (
     LOG_ROOT_TWO_PI,
-    beta_log_cdf,
-    beta_log_front,
     normal_log_cdf,
+    stretched_beta_log_cdf,
+    stretched_beta_log_pdf,
 )
 
 KNOWN, UNIFORM, NORMAL, BETA, OTHER = range(5)
@@ -22,13 +23,13 @@ LEVELS = 1 / (1 + np.exp(-np.sinh(np.linspace(-3.9, 3.9, 1025))))
 class Laws(NamedTuple):
     """The distributions of n objects, in a form that kernels take."""
 
-    kind: np.ndarray
-    lower: np.ndarray  # the support; may be infinite
-    upper: np.ndarray
-    first: np.ndarray  # NORMAL: mean; BETA: a; OTHER: its row of `quantiles`
-    second: np.ndarray  # NORMAL: sd; BETA: b
-    log_peak: np.ndarray  # BETA: see `special.beta_log_peak`
-    quantiles: np.ndarray  # at LEVELS
+    kind: Ints
+    lower: Floats  # the support; may be infinite
+    upper: Floats
+    first: Floats  # NORMAL: mean; BETA: a; OTHER: its row of `quantiles`
+    second: Floats  # NORMAL: sd; BETA: b
+    log_peak: Floats  # BETA: see `log_cdfs.beta_log_peak`
+    quantiles: Floats  # at LEVELS
 
 
 @kernel(inline="always")
@@ -39,34 +40,7 @@ def flat_cdf(lower: float, upper: float, x: float) -> float:
 
 
 @kernel
-def curved_log_cdf(
-    kind: int, lower: float, upper: float, a: float, b: float, peak: float, x: float, dx: float
-) -> float:
-    """log F of a NORMAL or BETA score at x + dx, where dx may be below the precision of x."""
-    if kind == NORMAL:
-        return normal_log_cdf((x - a + dx) / b)
-    above, below = (x - lower + dx) / (upper - lower), (upper - x - dx) / (upper - lower)
-    if above <= 0:
-        return -math.inf
-    return beta_log_cdf(a, b, peak, above, below) if below > 0 else 0.0
-
-
-@kernel
-def curved_log_pdf(
-    kind: int, lower: float, upper: float, a: float, b: float, peak: float, x: float, dx: float
-) -> float:
-    """log f of a NORMAL or BETA score at x + dx."""
-    if kind == NORMAL:
-        z = (x - a + dx) / b
-        return -0.5 * z * z - math.log(b) - LOG_ROOT_TWO_PI
-    above, below = (x - lower + dx) / (upper - lower), (upper - x - dx) / (upper - lower)
-    if above <= 0 or below <= 0:
-        return -math.inf
-    return beta_log_front(a, b, peak, above, below) - math.log(above * below * (upper - lower))
-
-
-@kernel
-def _count_up_to(ascending: np.ndarray, x: float) -> int:
+def _count_up_to(ascending: Floats, x: float) -> int:
     low, high = 0, len(ascending)
     while low < high:
         middle = (low + high) // 2
@@ -78,12 +52,12 @@ def _count_up_to(ascending: np.ndarray, x: float) -> int:
 
 
 @kernel
-def _interpolate(xs: np.ndarray, ys: np.ndarray, x: float) -> float:
+def _interpolate(xs: Floats, ys: Floats, x: float) -> float:
     i = min(max(_count_up_to(xs, x), 1), len(xs) - 1)
     return ys[i - 1] + (ys[i] - ys[i - 1]) * flat_cdf(xs[i - 1], xs[i], x)
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def cdf(laws: Laws, o: int, x: float) -> float:
     """Pr(score of o <= x)."""
     kind, lower, upper = laws.kind[o], laws.lower[o], laws.upper[o]
@@ -92,7 +66,9 @@ def cdf(laws: Laws, o: int, x: float) -> float:
     a, b = laws.first[o], laws.second[o]
     if kind == OTHER:
         return _interpolate(laws.quantiles[int(a)], LEVELS, x)
-    return math.exp(curved_log_cdf(kind, lower, upper, a, b, laws.log_peak[o], x, 0.0))
+    if kind == NORMAL:
+        return math.exp(normal_log_cdf((x - a) / b))
+    return math.exp(stretched_beta_log_cdf(a, b, lower, upper, laws.log_peak[o], x, 0.0))
 
 
 @kernel(_nrt=False)
@@ -104,8 +80,10 @@ def pdf(laws: Laws, o: int, x: float) -> float:
     if kind == UNIFORM:
         return 1 / (upper - lower)
     a, b = laws.first[o], laws.second[o]
-    if kind != OTHER:
-        return math.exp(curved_log_pdf(kind, lower, upper, a, b, laws.log_peak[o], x, 0.0))
+    if kind == NORMAL:
+        return math.exp(-0.5 * ((x - a) / b) ** 2 - LOG_ROOT_TWO_PI) / b
+    if kind == BETA:
+        return math.exp(stretched_beta_log_pdf(a, b, lower, upper, laws.log_peak[o], x, 0.0))
     quantiles = laws.quantiles[int(a)]
     i = _count_up_to(quantiles, x)
     if i == 0 or i == len(quantiles):
@@ -113,7 +91,7 @@ def pdf(laws: Laws, o: int, x: float) -> float:
     return (LEVELS[i] - LEVELS[i - 1]) / (quantiles[i] - quantiles[i - 1])
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def draw(laws: Laws, o: int, rng: np.random.Generator) -> float:
     """A random score for o. Equal known scores stay equal: the caller breaks ties."""
     kind, lower, upper = laws.kind[o], laws.lower[o], laws.upper[o]
@@ -149,10 +127,6 @@ def _narrower_exceeds(laws: Laws, a: int, b: int, low: float, high: float) -> fl
     """Pr(a > b), as the mean of F_b over a's score, whose core is from `low` to `high`."""
     if low == high:
         return 0.5 if laws.lower[b] == laws.upper[b] == low else cdf(laws, b, low)
-    if laws.kind[a] == UNIFORM and laws.kind[b] == UNIFORM:
-        start, end = max(low, laws.lower[b]), min(high, laws.upper[b])
-        shared = max(end - start, 0.0) * (cdf(laws, b, start) + cdf(laws, b, end)) / 2
-        return (shared + max(high - max(low, laws.upper[b]), 0.0)) / (high - low)
     mine, theirs = cdf(laws, a, low), cdf(laws, b, low)
     total = mine * theirs
     for step in range(1, 49):
@@ -163,9 +137,14 @@ def _narrower_exceeds(laws: Laws, a: int, b: int, low: float, high: float) -> fl
     return total + (1 - mine) * theirs
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def exceeds(laws: Laws, a: int, b: int) -> float:
     """Pr(a ranks above b): exact for two uniform or two normal scores, else to about 1e-3."""
+    if laws.kind[a] == UNIFORM and laws.kind[b] == UNIFORM:
+        low_a, high_a, low_b, high_b = laws.lower[a], laws.upper[a], laws.lower[b], laws.upper[b]
+        start, end = max(low_a, low_b), min(high_a, high_b)
+        shared = max(end - start, 0.0) * ((start - low_b + (end - low_b)) / (high_b - low_b) / 2)
+        return (shared + max(high_a - max(low_a, high_b), 0.0)) / (high_a - low_a)
     if laws.kind[a] == NORMAL and laws.kind[b] == NORMAL:
         z = (laws.first[a] - laws.first[b]) / math.hypot(laws.second[a], laws.second[b])
         return 0.5 * math.erfc(-z / math.sqrt(2))

@@ -63,35 +63,63 @@ class Draws(Objects):
         fits = ((first <= slots) & (slots <= last)).all(axis=1)
         return np.where(fits, -np.log((last - slots + 1).clip(min=1)).sum(axis=1), -np.inf)
 
-    def at_most(self, objects: Ints, ranks: Ints) -> Floats:
-        """The chance that each of `objects` has its entry of `ranks`, or a better rank."""
-        total = np.zeros(len(objects))
-        for rows in _blocks(len(self.first), len(objects)):
-            first, last = (side[rows].take(objects, axis=1) for side in (self.first, self.last))
-            total += ((ranks - first) / (last - first + 1)).clip(0, 1).sum(axis=0)
+    def top_chances(self, k: int) -> Floats:
+        """The chance that each object is in the top k."""
+        total = np.zeros(len(self))
+        for rows in _blocks(len(self.first), len(self)):
+            first, last = self.first[rows], self.last[rows]
+            total += np.count_nonzero(last < k, axis=0)
+            tied = np.flatnonzero((first < k) & (last >= k))
+            first, last = first.take(tied), last.take(tied)
+            np.add.at(total, tied % len(self), (k - first) / (last - first + 1))
         return total / len(self.first)
 
     def rank_chances(self, k: int) -> Floats:
         """The chance of each object (rows) for each rank from 1 to k."""
         steps = np.zeros(len(self) * (k + 1))  # a tie adds its share at `first`, up to `last`
         for rows in _blocks(len(self.first), len(self)):
-            draw, objects = np.nonzero(self.first[rows] < k)
-            first, last = (side[rows][draw, objects] for side in (self.first, self.last))
+            at = np.flatnonzero(self.first[rows] < k)
+            objects, first, last = (
+                at % len(self),
+                self.first[rows].take(at),
+                self.last[rows].take(at),
+            )
             share = 1 / (last - first + 1)
             np.add.at(steps, objects * (k + 1) + first, share)
             np.subtract.at(steps, objects * (k + 1) + np.minimum(last, k - 1) + 1, share)
         return steps.reshape(len(self), k + 1)[:, :k].cumsum(axis=1) / len(self.first)
 
-    def rank_brackets(self, levels: Floats) -> tuple[Ints, Ints]:
-        """For each level (rows) and object, that quantile of its rank if it won, and lost, ties."""
-        picks = np.ceil(levels * len(self.first)).astype(int) - 1
-        sides = [self.first] if self.first is self.last else [self.first, self.last]
-        found = np.empty((len(sides), len(levels), len(self)), dtype=np.int64)
-        for side, out in zip(sides, found, strict=True):
-            for start in range(0, len(self), 64):
-                by_object = side[:, start : start + 64].T.astype(np.int32, order="C")
-                out[:, start : start + 64] = np.sort(by_object)[:, picks].T + 1
-        return found[0], found[-1]
+    def rank_quantiles(self, levels: Floats) -> Ints:
+        """For each level (rows) and object, the first rank whose cumulative chance reaches it."""
+        wanted = levels * len(self.first)
+        picks, found = np.ceil(wanted).astype(int) - 1, []
+        for start in range(0, len(self), 32):
+            first = self.first[:, start : start + 32].copy().T.astype(np.int32, order="C")
+            places = np.sort(first)[:, picks].T
+            if self.first is not self.last:
+                last = self.last[:, start : start + 32].copy().T.astype(np.int32, order="C")
+                brackets = zip(wanted, places, np.sort(last)[:, picks].T, strict=True)
+                places = np.array([_within_ties(first, last, *bracket) for bracket in brackets])
+            found.append(places)
+        return np.hstack(found, dtype=np.int64) + 1
+
+
+def _within_ties(first: Places, last: Places, wanted: float, low: Places, high: Places) -> Places:
+    """For each object (rows), the place from `low` to `high` up to which it has `wanted` draws."""
+    unsettled = np.flatnonzero(low < high)
+    place, first, last = low.copy(), first[unsettled], last[unsettled]
+    low, high = low[unsettled], high[unsettled]
+    before = last < low[:, None]
+    at = np.flatnonzero(~before & (first < high[:, None]))
+    rows, sure = at // first.shape[1], np.count_nonzero(before, axis=1)
+    first, last = first.take(at), last.take(at)
+    while (low < high).any():
+        middle = (low + high) // 2
+        shares = ((middle[rows] - first + 1) / (last - first + 1)).clip(0, 1)
+        short = (sure + np.bincount(rows, shares, len(low)) < wanted) & (low < high)
+        low, high = np.where(short, middle + 1, low), np.where(short, high, middle)
+    place[unsettled] = low
+    return place
 
 
 def _blocks(rows: int, columns: int) -> list[slice]:

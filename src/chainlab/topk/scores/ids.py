@@ -55,8 +55,8 @@ class Objects:
         return np.array(list(found), dtype=np.int64)
 
     def _position(self, label: Hashable) -> int:
-        if isinstance(self.ids, range):
-            return self.ids.index(int(label) if isinstance(label, numbers.Integral) else label)
+        if isinstance(self.ids, range) and isinstance(label, numbers.Integral):
+            return self.ids.index(int(label))
         return self._by_id[label]
 
     @functools.cached_property

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from chainlab.topk.arrays import Floats, Ints
+
 # A frozen distribution, a family or one of scipy's newer random variables: they share no type.
 Distribution = Any
 
@@ -41,22 +43,22 @@ class Family:
     """Objects whose distribution functions one vectorised scipy call evaluates."""
 
     source: Distribution
-    objects: np.ndarray
-    parameters: np.ndarray  # a row an object: shapes, loc, scale; or none, if `source` has them
+    objects: Ints
+    parameters: Floats  # a row an object: shapes, loc, scale; or none, if `source` has them
     sign: float = 1.0  # -1 for the negated scores
 
-    def _call(self, method: str, x: np.ndarray, parameters: np.ndarray) -> np.ndarray:
+    def _call(self, method: str, x: Floats, parameters: Floats) -> Floats:
         name = method if self.sign > 0 else _MIRRORED[method]
         function = getattr(self.source, name, None) or getattr(self.source, _NEWER_NAME[name])
         with np.errstate(all="ignore"), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the far tails are probed on purpose
             return function(x, *parameters.T[..., None])
 
-    def quantiles(self, method: str, levels: np.ndarray) -> np.ndarray:
+    def quantiles(self, method: str, levels: Floats) -> Floats:
         """`ppf` or `isf` of each object (rows) at each level."""
         return self.sign * self._call(method, levels[None], self.parameters)
 
-    def centred(self, rows: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def centred(self, rows: Ints, points: Floats) -> tuple[Floats, Floats]:
         """Points (see `mesh`) measured from each row's `loc`, which keeps their precision, and the
         parameters that go with that. The rows share the points, or each has its own."""
         parameters, loc = self.parameters[rows], np.zeros((len(rows), 1))
@@ -64,7 +66,7 @@ class Family:
             loc[:, 0], parameters[:, -2] = parameters[:, -2], 0
         return self.sign * points[..., 0] - loc + self.sign * points[..., 1], parameters
 
-    def log_cdf(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+    def log_cdf(self, rows: Ints, points: Floats) -> Floats:
         """log F, accurate also where F is nearly 1."""
         x, parameters = self.centred(rows, points)
         above = self._call("sf", x, parameters)
@@ -74,7 +76,7 @@ class Family:
             values[:, low] = np.where(above[:, low] > 0.5, below, values[:, low])
         return np.where(np.isnan(values), np.where(above > 0.5, -np.inf, 0), values)
 
-    def log_pdf(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+    def log_pdf(self, rows: Ints, points: Floats) -> Floats:
         values = self._call("logpdf", *self.centred(rows, points))
         return np.where(np.isfinite(values), values, -np.inf)
 
@@ -93,9 +95,7 @@ def group(distributions: dict[int, Distribution]) -> tuple[Family, ...]:
     return tuple(Family(s, np.array(o), np.array(rows)) for s, o, rows in found.values())
 
 
-def among(
-    families: Sequence[Family], objects: np.ndarray
-) -> Iterator[tuple[Family, np.ndarray, np.ndarray]]:
+def among(families: Sequence[Family], objects: Ints) -> Iterator[tuple[Family, Ints, Ints]]:
     """Each family that has some of `objects`, with their places in `objects` and its own rows."""
     for family in families:
         rows = np.searchsorted(family.objects, objects).clip(max=len(family.objects) - 1)

@@ -54,16 +54,17 @@ class _Search(ABC):
 
     def __init__(self, draws: Draws, k: int) -> None:
         self.draws, self.k, self.nodes = draws, k, 0
-        inside = draws.first < k
-        counts = np.count_nonzero(inside, axis=1)
+        inside = np.flatnonzero(draws.first < k)
+        counts = np.bincount(inside // len(draws))
         self.real = np.arange(counts.max()) < counts[:, None]
         self.objects = np.full(self.real.shape, len(draws), dtype=draws.first.dtype)
         self.first, self.last = np.full((2, *self.real.shape), k, dtype=draws.first.dtype)
-        self.objects[self.real] = np.broadcast_to(np.arange(len(draws)), inside.shape)[inside]
-        self.first[self.real], self.last[self.real] = draws.first[inside], draws.last[inside]
+        self.objects[self.real] = inside % len(draws)
+        self.first[self.real] = draws.first.take(inside)
+        self.last[self.real] = draws.last.take(inside)
         log_weights = self._log_weights()
         self.certain = log_weights == 0
-        self.log_unit = log_weights.max() - math.log(len(inside))
+        self.log_unit = float(log_weights.max()) - math.log(len(counts))
         self.weights = np.exp(log_weights - log_weights.max())
 
     @abstractmethod

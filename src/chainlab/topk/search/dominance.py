@@ -13,6 +13,7 @@ import numpy as np
 
 from chainlab.jit import kernel
 from chainlab.topk import limits
+from chainlab.topk.arrays import Codes, Floats, Ints
 from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.integration.grid import Grid, build_grid, build_mesh
 from chainlab.topk.integration.score_range import Band, likely_band
@@ -30,7 +31,7 @@ class Contest(NamedTuple):
     """The objects that can be in a best answer, in an order that every relation agrees with."""
 
     grid: Grid
-    relation: np.ndarray  # [a, b], for a < b only, so that exchanges cannot go round in a circle
+    relation: Codes  # [a, b], for a < b only, so that exchanges cannot go round in a circle
     whole: bool = True  # False if some were left out for lack of time, so that nothing is proved
 
 
@@ -51,15 +52,13 @@ def build_contest(scores: Scores, band: Band, depth: int, deadline: float = math
     return Contest(Grid(*rows, grid.log_all, grid.weight), relation, whole)
 
 
-def _affordable(
-    scores: Scores, band: Band, objects: np.ndarray, depth: int, deadline: float
-) -> np.ndarray:
+def _affordable(scores: Scores, band: Band, objects: Ints, depth: int, deadline: float) -> Ints:
     """As many of the strongest objects as there is time to tabulate."""
     entries = max(deadline - time.monotonic(), GRACE) / _SECONDS_AN_ENTRY
     kinks = len(tabulate.breakpoints(scores, objects, band.floor, band.top))
     counts = np.arange(1, len(objects) + 1)
     cells = min(band.crowd, len(band.objects)) + kinks * counts / len(objects)
-    count = max(np.searchsorted(counts * cells * mesh.ORDER, entries), depth + 20)
+    count = max(int(np.searchsorted(counts * cells * mesh.ORDER, entries)), depth + 20)
     if count >= len(objects):
         return objects
     typical = mesh.at(np.array([likely_band(scores, depth, -1.0).floor]))
@@ -68,8 +67,8 @@ def _affordable(
 
 
 def _undominated(
-    density: np.ndarray, under: np.ndarray, order: np.ndarray, depth: int, deadline: float
-) -> tuple[np.ndarray, np.ndarray, bool]:
+    density: Floats, under: Floats, order: Ints, depth: int, deadline: float
+) -> tuple[Ints, Codes, bool]:
     """The rows that fewer than `depth` rows before them in `order` dominate, the relations between
     them, and whether those are all. Rows that there is no time to compare stay unrelated."""
     room = min(len(order), math.isqrt(limits.MAX_TABLE) + 1)
@@ -91,7 +90,7 @@ def _undominated(
 
 
 @kernel(_nrt=False)
-def _relate(density: np.ndarray, under: np.ndarray, a: int, b: int) -> int:
+def _relate(density: Floats, under: Floats, a: int, b: int) -> int:
     relation, started = DOMINATES, False
     last_a, last_b = under[a], under[b]
     for i in range(density.shape[1]):
@@ -108,13 +107,13 @@ def _relate(density: np.ndarray, under: np.ndarray, a: int, b: int) -> int:
 
 @kernel(_nrt=False)
 def _admit(
-    density: np.ndarray,
-    under: np.ndarray,
-    batch: np.ndarray,
+    density: Floats,
+    under: Floats,
+    batch: Ints,
     depth: int,
-    kept: np.ndarray,
+    kept: Ints,
     count: int,
-    relation: np.ndarray,
+    relation: Codes,
 ) -> int:
     """Add the rows of `batch` that too few dominate to the `count` in `kept`; the new count."""
     for b in batch:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from chainlab.topk.integration.grid import grid_log_pr
+from chainlab.topk.integration.grid import log_pr_of
 from chainlab.topk.search.dominance import DOMINATES, UNRELATED, Contest
 
 Rows = tuple[int, ...]
@@ -17,7 +17,7 @@ def good_sequence(contest: Contest, k: int, deadline: float) -> Found:
     """Improve the likelier of two obvious sequences by one move at a time."""
 
     def valued(rows: Rows) -> Found:
-        return grid_log_pr(contest.grid, np.array(rows)), rows
+        return log_pr_of(contest.grid, rows), rows
 
     likeliest = np.argsort(contest.grid.log_cdf.clip(min=-3).sum(axis=(1, 2)), kind="stable")
     best = max(valued(tuple(range(k))), valued(tuple(sorted(likeliest[:k].tolist()))))

@@ -8,11 +8,11 @@ import numpy as np
 from chainlab.errors import InputError
 from chainlab.jit import kernel
 from chainlab.topk import limits
+from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.integration.evaluator import Evaluator, build_evaluator, log_pr
 from chainlab.topk.integration.grid import build_grid, build_mesh
 from chainlab.topk.integration.score_range import sequence_band
 from chainlab.topk.scores.tables import ScoresLike, independent_scores
-from chainlab.topk.search.bounds import no_bounds
 from chainlab.topk.search.branch_and_bound import Search
 from chainlab.topk.search.clock import deadline_after
 from chainlab.topk.search.dominance import Contest
@@ -48,7 +48,7 @@ def exhaustive(scores: ScoresLike, k: int) -> Solution:
 
 
 @kernel
-def log_prs(evaluator: Evaluator, sequences: np.ndarray) -> np.ndarray:
+def log_prs(evaluator: Evaluator, sequences: Ints) -> Floats:
     """`log_pr` of each row."""
     values = np.empty(len(sequences))
     for i in range(len(sequences)):
@@ -73,7 +73,7 @@ def branch_and_bound(scores: ScoresLike, k: int, time_limit: float = 60) -> Solu
     limits.check_table(len(members) ** 2)
     grid = build_grid(scores, band, build_mesh(scores, band, members), members)
     unrelated = np.zeros((len(members), len(members)), dtype=np.int8)
-    search = Search(Contest(grid, unrelated), no_bounds(), k, -math.inf)
+    search = Search(Contest(grid, unrelated), None, k, -math.inf)
     value, best = -math.inf, members[:0]
     while not len(best) and not search.finished:  # however short the time, reach one sequence
         for value, rows in search.run(deadline):

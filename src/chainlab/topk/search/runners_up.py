@@ -10,8 +10,10 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from chainlab.topk.integration.grid import grid_log_pr
+from chainlab.topk.arrays import Bools
+from chainlab.topk.integration.grid import log_pr_of
 from chainlab.topk.search.dominance import DOMINATES, Contest
 from chainlab.topk.search.local_search import Found, Rows
 
@@ -37,7 +39,7 @@ def with_runners_up(
         for other in itertools.chain(_swaps(contest, rows), _weaker(dominates, onwards, rows)):
             if other not in seen:
                 seen.add(other)
-                heapq.heappush(queue, (-grid_log_pr(contest.grid, np.array(other)), other))
+                heapq.heappush(queue, (-log_pr_of(contest.grid, other), other))
     return found, settled
 
 
@@ -47,7 +49,7 @@ def _swaps(contest: Contest, rows: Rows) -> Iterator[Rows]:
             yield (*rows[:i], rows[j], *rows[i + 1 : j], rows[i], *rows[j + 1 :])
 
 
-def _weaker(dominates: np.ndarray, onwards: np.ndarray, rows: Rows) -> Iterator[Rows]:
+def _weaker(dominates: Bools, onwards: NDArray[np.int16], rows: Rows) -> Iterator[Rows]:
     """Replace an object by one that it dominates. One way to each sequence is enough, so only by
     those that no later object outside the sequence dominates as well."""
     inside = np.zeros(len(dominates), dtype=np.int16)

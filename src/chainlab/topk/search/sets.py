@@ -12,6 +12,7 @@ import time
 import numpy as np
 
 from chainlab.topk import limits
+from chainlab.topk.arrays import Floats
 from chainlab.topk.integration.score_range import sequence_band
 from chainlab.topk.scores.draws import Draws
 from chainlab.topk.scores.tables import ScoresLike, as_scores
@@ -71,14 +72,14 @@ def best_set(scores: ScoresLike, k: int, time_limit: float = 60) -> BestSet:
     )
 
 
-def _log_dot(logs: np.ndarray, factors: np.ndarray) -> float:
+def _log_dot(logs: Floats, factors: Floats) -> float:
     """The log of the sum of exp(logs) * factors."""
     peak = logs.max()
     total = np.exp(logs - peak) @ factors
     return float(peak) + math.log(total) if total > 0 else -math.inf
 
 
-def _sum_of_largest(table: np.ndarray, count: int) -> np.ndarray:
+def _sum_of_largest(table: Floats, count: int) -> Floats:
     return np.partition(table, -count, axis=0)[len(table) - count :].sum(axis=0)
 
 
@@ -106,7 +107,7 @@ class _Subsets:
         self.log_odds = np.ascontiguousarray(self.log_odds[:, nodes])
         self.hazard = np.ascontiguousarray(self.hazard[:, nodes])
 
-    def _good_set(self, weakness: np.ndarray) -> tuple[float, Rows]:
+    def _good_set(self, weakness: Floats) -> tuple[float, Rows]:
         """Take the k objects with the best odds where the last set's lowest score lay; repeat."""
         best: tuple[float, Rows] = (-math.inf, ())
         for _ in range(10):
@@ -120,7 +121,7 @@ class _Subsets:
             weakness = -self.log_odds @ (np.exp(logs - logs.max()) * self.weight)
         return best
 
-    def _best_rest(self, deadline: float) -> dict[int, np.ndarray]:
+    def _best_rest(self, deadline: float) -> dict[int, Floats]:
         """By first object: for each number to take, at each node, the largest log of the odds'
         product, and the largest such product times the hazards' sum, divided by the former. Kept
         for as many objects as memory and time allow."""
@@ -149,7 +150,7 @@ class _Subsets:
     def search(self, deadline: float) -> float:
         """Improve `best`, and return the log of a bound on the sets that were not reached."""
         best_rest, positive = self._best_rest(deadline), self.weight.clip(min=0)
-        stack: list[tuple[float, int, Rows, np.ndarray, np.ndarray]]
+        stack: list[tuple[float, int, Rows, Floats, Floats]]
         stack = [(self.log_bound, 0, (), self.log_all, np.zeros_like(self.weight))]
         while stack and time.monotonic() <= deadline:
             bound, o, rows, logs, hazards = stack.pop()

@@ -6,20 +6,25 @@ Within a kind, a dominates b if it matches or exceeds b in each of two or three 
 import numpy as np
 
 from chainlab.jit import kernel
+from chainlab.topk.arrays import Bools, Floats, Ints
 from chainlab.topk.integration import mesh, tabulate
 from chainlab.topk.integration.score_range import Band
 from chainlab.topk.scores.distributions import BETA, NORMAL, UNIFORM
 from chainlab.topk.scores.objects import Scores
 
+_FEW = 40  # so few more objects than `depth` are quicker to tabulate than to thin out
 
-def skyband(scores: Scores, band: Band, depth: int) -> np.ndarray:
+
+def skyband(scores: Scores, band: Band, depth: int) -> Ints:
     """The band's objects, less some that at least `depth` others dominate."""
     laws, objects = scores.laws, band.objects
+    if len(objects) <= depth + _FEW:
+        return objects
     kind, lower, upper = laws.kind[objects], laws.lower[objects], laws.upper[objects]
     a, b = laws.first[objects], laws.second[objects]
     dropped = np.zeros(len(objects), dtype=bool)
 
-    def thin(alike: np.ndarray, *keys: np.ndarray) -> None:
+    def thin(alike: Bools, *keys: Floats) -> None:
         order = np.lexsort([-key for key in reversed(keys)])
         dropped[alike] = _outnumbered(np.stack(keys[-2:], axis=1), order, depth)
 
@@ -39,7 +44,7 @@ def skyband(scores: Scores, band: Band, depth: int) -> np.ndarray:
 
 
 @kernel
-def _outnumbered(keys: np.ndarray, order: np.ndarray, depth: int) -> np.ndarray:
+def _outnumbered(keys: Floats, order: Ints, depth: int) -> Bools:
     """The rows that at least `depth` rows before them in `order` match or exceed in both keys."""
     dropped = np.zeros(len(order), dtype=np.bool_)
     kept, count = np.empty((len(order), 2)), 0

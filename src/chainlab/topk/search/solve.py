@@ -27,6 +27,8 @@ TIE = 1e-9  # in log Pr: a sequence must beat the best so far by this much
 _ROUNDING = 1e-6  # in log Pr: added to a bound, for the error of the integration
 LOG_LEAK = math.log(1e-7)  # the share of an answer's Pr that may lie below the band
 _LOG_AMPLE = -300.0  # a band with this leak holds any good sequence, though a proof may need more
+_LITTLE_WORK = 1e8  # prefixes times table entries: quicker to search than to bound
+_NODES_BEFORE_TUNING = 40_000  # these take about as long as tuning the bounds does
 _LOG_FAINT = math.log(1e-3)  # below this share of the best, the grid is too coarse to report
 _LOG_FAINTEST = math.log(1e-12)  # runners-up below this share of the best are not listed
 
@@ -139,11 +141,18 @@ def _search(
     contest: Contest, guess: Found, m: int, deadline: float
 ) -> tuple[list[Found], float, int]:
     """The m best sequences that respect the relations, a bound on all others, and the work."""
-    bounds = build_bounds(contest, guess[1], time_share(0.6, deadline))
-    best = [guess]
-    search = Search(contest, bounds, len(guess[1]), _threshold(best, m))
-    _collect(search, best, m, time_share(0.75, deadline))
-    log_bound, nodes = search.log_bound, search.nodes
+    best, k, nodes = [guess], len(guess[1]), 0
+    few = math.perm(len(contest.relation), k - 1) * contest.grid.density.size < _LITTLE_WORK
+    bounds = None if few else build_bounds(contest, guess[1], time_share(0.6, deadline))
+    search = Search(contest, bounds, k, _threshold(best, m))
+    _collect(search, best, m, time_share(0.75, deadline), _NODES_BEFORE_TUNING)
+    if not search.finished and search.nodes >= _NODES_BEFORE_TUNING:
+        bounds = (
+            build_bounds(contest, max(best)[1], time_share(0.5, deadline), tuned=True) or bounds
+        )
+        nodes, search = search.nodes, Search(contest, bounds, k, _threshold(best, m))
+        _collect(search, best, m, time_share(0.75, deadline))
+    log_bound, nodes = search.log_bound, nodes + search.nodes
     if not search.finished:
         log_bound, more = _tighten(contest, bounds, best, m, log_bound, deadline)
         nodes += more
@@ -154,10 +163,12 @@ def _threshold(best: list[Found], m: int) -> float:
     return best[0][0] + TIE if len(best) == m else max(best)[0] + _LOG_FAINTEST
 
 
-def _collect(search: Search, best: list[Found], m: int, deadline: float) -> None:
+def _collect(
+    search: Search, best: list[Found], m: int, deadline: float, most_nodes: float = math.inf
+) -> None:
     """Keep the m best of what the search finds in the heap `best`."""
     known = {rows for _, rows in best}
-    for value, rows in search.run(deadline):
+    for value, rows in search.run(deadline, most_nodes):
         if rows not in known:
             (heapq.heappush if len(best) < m else heapq.heappushpop)(best, (value, rows))
             if len(best) == m:
@@ -165,7 +176,12 @@ def _collect(search: Search, best: list[Found], m: int, deadline: float) -> None
 
 
 def _tighten(
-    contest: Contest, bounds: Bounds, best: list[Found], m: int, log_bound: float, deadline: float
+    contest: Contest,
+    bounds: Bounds | None,
+    best: list[Found],
+    m: int,
+    log_bound: float,
+    deadline: float,
 ) -> tuple[float, int]:
     """Lower the bound by ruling out ever lower levels of Pr, while there is time.
 
