@@ -31,9 +31,9 @@ def test_a_loaded_model_is_the_saved_one(name, tmp_path):
         assert {arrays[key].dtype.kind for key in arrays} <= set("iuf")
 
 
-@pytest.mark.parametrize("name", sequences.MODELS)
+@pytest.mark.parametrize("name", sorted(file.stem for file in SAVED.glob("*.npz")))
 def test_files_of_format_1_still_give_their_answers(name):
-    """These files were written by the first release. Never write them again."""
+    """These files were written by each model's first release. Never write them again."""
     recorded = json.loads((SAVED / "answers.json").read_text())
     chances = sequences.load(SAVED / f"{name}.npz").probabilities(recorded["trails"])
     # The last answer follows an unknown item, which the first release would have repeated.

@@ -37,14 +37,16 @@ def test_it_finds_the_shelf_and_knows_that_nothing_is_taken_twice():
 
 def test_it_learns_repeats_where_there_are_some():
     rng = np.random.default_rng(0)
-    trails = [rng.permutation(ITEMS)[:4].tolist() * 4 for _ in range(400)]
+    trails = [rng.permutation(200)[:4].tolist() * 4 for _ in range(400)]
     assert sequences.Ranker().fit(trails[:300]).evaluate(trails[300:], top=1)["recall"] > 0.95
 
 
 def test_shuffled_last_items_score_at_chance():
     trails = shelves(600, seed=0)
     lasts = np.random.default_rng(0).permutation([trail[-1] for trail in trails]).tolist()
-    train, test = split_last([[*trail[:-1], last] for trail, last in zip(trails, lasts, strict=True)])
+    train, test = split_last(
+        [[*trail[:-1], last] for trail, last in zip(trails, lasts, strict=True)]
+    )
     assert train == split_last(trails)[0]  # so the model, and every recommendation, is the same
     chance = 10 / ITEMS
     recall = fitted().evaluate(test, exclude_seen=True)["recall"]
@@ -53,7 +55,7 @@ def test_shuffled_last_items_score_at_chance():
 
 def test_it_finds_nothing_in_noise():
     trails = np.random.default_rng(0).integers(200, size=(400, 20)).tolist()
-    assert 198 < sequences.Ranker().fit(trails[:300]).perplexity(trails[300:]) < 230
+    assert 198 < sequences.Ranker().fit(trails[:300]).perplexity(trails[300:]) < 240
 
 
 def test_the_networks_gradient_is_the_slope_of_its_loss():

@@ -36,7 +36,10 @@ def test_recommend_all_lists_the_largest_predictions(name, exclude_seen, monkeyp
     assert list(table) == ["history", "rank", "item", "probability"]
     assert table["rank"].tolist() == [1, 2, 3, 4] * len(TRAILS)
     for number, history in enumerate(TRAILS):
-        rows, chances = table[table["history"] == number], eligible(fitted(name), history, exclude_seen)
+        rows, chances = (
+            table[table["history"] == number],
+            eligible(fitted(name), history, exclude_seen),
+        )
         np.testing.assert_allclose(rows["probability"], chances.nlargest(4), rtol=1e-4)
         np.testing.assert_allclose(rows["probability"], chances[rows["item"]], rtol=1e-4)
 
@@ -49,7 +52,11 @@ def test_evaluate_follows_the_definitions(name, exclude_seen):
         chances = eligible(fitted(name), history, exclude_seen)
         places.append((chances >= chances[last]).sum() if last in chances else 10**9)
     hits = [place for place in places if place <= 5]
-    sums = {"recall": len(hits), "mrr": sum(1 / p for p in hits), "ndcg": sum(1 / np.log2(p + 1) for p in hits)}
+    sums = {
+        "recall": len(hits),
+        "mrr": sum(1 / p for p in hits),
+        "ndcg": sum(1 / np.log2(p + 1) for p in hits),
+    }
     measured = fitted(name).evaluate(TRAILS + TRAIN[:20], top=5, exclude_seen=exclude_seen)
     assert measured == pytest.approx({key: total / len(places) for key, total in sums.items()})
 
@@ -82,7 +89,9 @@ def test_a_list_is_short_when_few_items_are_left():
     pd.testing.assert_index_equal(model.recommend_all([]).columns, table.columns)
 
 
-@given(st.integers(0, 10**6), st.integers(1, 3000), st.integers(1, 400), st.sampled_from([2, 10**6]))
+@given(
+    st.integers(0, 10**6), st.integers(1, 3000), st.integers(1, 400), st.sampled_from([2, 10**6])
+)
 def test_the_best_items_are_those_of_a_full_sort(seed, size, top, levels):
     row = np.random.default_rng(seed).integers(-1, levels, size).astype(float)
     expected = sorted(np.flatnonzero(row >= 0), key=lambda item: -row[item])[:top]
@@ -94,4 +103,6 @@ def test_standard_errors_cover_the_true_measures():
     true = ranking.measures(places, 10)
     samples = [ranking.measures(rng.choice(places, 500), 10) for _ in range(1000)]
     for name, (value, _) in true.items():
-        assert 0.92 < np.mean([abs(s[name][0] - value) < 1.96 * s[name][1] for s in samples]) < 0.975
+        assert (
+            0.92 < np.mean([abs(s[name][0] - value) < 1.96 * s[name][1] for s in samples]) < 0.975
+        )

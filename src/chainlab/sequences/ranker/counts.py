@@ -99,6 +99,13 @@ def occurrences(corpus: Corpus) -> tuple[Integers, Integers]:
     return np.argsort(corpus.items, kind="stable"), np.append(0, np.cumsum(corpus.counts))
 
 
+def repeat_share(corpus: Corpus) -> float:
+    """The share of events whose item came earlier in their own trail; never quite 0."""
+    trail = np.cumsum(corpus.depth == 0)
+    keys = np.sort(trail * corpus.size + corpus.items)
+    return (np.count_nonzero(np.diff(keys) == 0) + 0.1) / (len(corpus.events) + 1)
+
+
 def _neighbours(corpus: Corpus, most: int) -> tuple[Integers, Integers, Floats, Floats]:
     gaps = np.column_stack([weights for weights, _ in KINDS.values()]).astype(np.float32)
     parts = np.array([part for _, part in KINDS.values()], np.float32)

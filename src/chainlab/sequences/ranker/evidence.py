@@ -13,7 +13,15 @@ from chainlab.sequences import ranking
 from chainlab.sequences.arrays import Floats, Integers
 from chainlab.sequences.corpus import Corpus, unigram
 from chainlab.sequences.ranker import evidence_loops as loops
-from chainlab.sequences.ranker.counts import KINDS, PRIOR, Counts, occurrences, remaining, unit
+from chainlab.sequences.ranker.counts import (
+    KINDS,
+    PRIOR,
+    Counts,
+    occurrences,
+    remaining,
+    repeat_share,
+    unit,
+)
 
 CANDIDATES = 128
 GROUP_ENDS = (1, 3, 10, 30, 200)  # the history is summed in groups of lags that end at these
@@ -56,11 +64,7 @@ class Evidence:
         sides = np.column_stack([trained.depth[places], remaining(trained)[places]])
         reach = np.minimum(sides, loops.AROUND).astype(np.int8)
         self.trails = trained.items, places, reach, first, rarity
-        # Sorted by item, a repeat follows the earlier occurrence in its own trail.
-        same = (np.diff(trained.items[places]) == 0) & (
-            np.diff(places) <= trained.depth[places[1:]]
-        )
-        self.repeats = (same.sum() + 0.1) / (len(trained.events) + 1)
+        self.repeats = repeat_share(trained)
 
     def shortlist(self, corpus: Corpus, positions: Integers) -> Shortlist:
         """The CANDIDATES items that a plain sum of the evidence favours at each position."""

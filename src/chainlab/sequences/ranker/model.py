@@ -15,8 +15,8 @@ from chainlab.sequences.arrays import Flags, Floats, Integers, State, nest, part
 from chainlab.sequences.corpus import Corpus
 from chainlab.sequences.model import Model
 from chainlab.sequences.ranker import network
-from chainlab.sequences.ranker.counts import Counts, remaining
-from chainlab.sequences.ranker.evidence import CANDIDATES, Evidence
+from chainlab.sequences.ranker.counts import Counts, remaining, repeat_share
+from chainlab.sequences.ranker.evidence import CANDIDATES, FEW_REPEATS, Evidence
 
 ROUNDS = 3  # each holds out the ends of its share of the trails, and counts the rest anew
 EXAMPLES = 60_000  # held-out events in all, at most
@@ -60,8 +60,8 @@ class Ranker(Model):
     def _train(self, corpus: Corpus, rng: np.random.Generator) -> State:
         """Judge each round's held-out events by counts of all the others, and learn from that."""
         found = []
-        for held in _held_out(corpus, rng):
-            evidence = Evidence(Counts.of(corpus.select(~held), self.timing, rng))
+        for held, counted in _held_out(corpus, rng):
+            evidence = Evidence(Counts.of(corpus.select(counted), self.timing, rng))
             blocks = _blocks(corpus, np.flatnonzero(held))
             found += [_examples(evidence, corpus, block, rng) for block in blocks]
             del evidence
@@ -127,8 +127,12 @@ def _examples(
     )
 
 
-def _held_out(corpus: Corpus, rng: np.random.Generator) -> Iterator[Flags]:
-    """For each round, the last items of its share of the trails. No trail loses its first."""
+def _held_out(corpus: Corpus, rng: np.random.Generator) -> Iterator[tuple[Flags, Flags]]:
+    """For each round, the events to learn from and the items to count.
+
+    The events are the last ones of its share of the trails. Where items repeat, a trail's own
+    counts foretell its future, but a new trail has none; so half are then not counted at all.
+    """
     lengths = np.diff(corpus.starts)
     order = rng.permutation(np.flatnonzero(lengths > 1))[:EXAMPLES]
     wanted = np.maximum(lengths[order] // HELD_SHARE, 1)
@@ -136,8 +140,10 @@ def _held_out(corpus: Corpus, rng: np.random.Generator) -> Iterator[Flags]:
     longest = bisect.bisect(
         range(1, EXAMPLES + 1), EXAMPLES, key=lambda n: np.minimum(wanted, n).sum()
     )
-    following = remaining(corpus)
+    following, repeats = remaining(corpus), repeat_share(corpus) >= FEW_REPEATS
     for turn in range(min(ROUNDS, len(order))):
         held = np.zeros_like(lengths)
         held[order[turn::ROUNDS]] = np.minimum(wanted[turn::ROUNDS], longest)
-        yield following < np.repeat(held, lengths)
+        hidden, new = held.copy(), order[turn::ROUNDS][1::2]
+        hidden[new] = lengths[new] if repeats else held[new]
+        yield following < np.repeat(held, lengths), following >= np.repeat(hidden, lengths)

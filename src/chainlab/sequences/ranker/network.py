@@ -14,8 +14,8 @@ from chainlab.sequences.arrays import Flags, Floats, Integers, State
 HIDDEN = 48
 EPOCHS = 5
 BATCH = 128
-LEARNING_RATE = 0.01
-PRIOR = 10.0  # precision of the normal prior on each connection
+LEARNING_RATE, MISS_RATE = 0.01, 0.1
+PRIOR = 20.0  # precision of the normal prior on each connection
 INITIAL_SPREAD = 0.12
 SCALING_EXAMPLES = 4096  # give each feature's mean and spread
 LEAST_SPREAD = 0.01  # added to a feature's standard deviation, as some features are constant
@@ -58,7 +58,8 @@ def train_misses(history: Floats, missed: Flags, rng: np.random.Generator) -> St
         prior = PRIOR / len(missed) * state["miss"]
         return {"miss": errors @ history[rows] + prior, "miss_bias": errors.sum(keepdims=True)}
 
-    adam.descend(state, gradient, len(missed), rng, epochs=EPOCHS, batch=8 * BATCH, rate=0.1)
+    batch = min(8 * BATCH, len(missed))
+    adam.descend(state, gradient, len(missed), rng, epochs=EPOCHS, batch=batch, rate=MISS_RATE)
     state["miss"] *= scale
     state["miss_bias"] -= mean @ state["miss"]
     return state
@@ -85,11 +86,12 @@ def train(examples: Examples, rng: np.random.Generator) -> State:
 
     def gradient(rows: Integers) -> State:
         slopes = _gradient(state, candidates[rows], history[rows], offsets[rows], answers[rows])
-        for name in scaling:
+        for name in "candidate", "history", "outer":
             slopes[name] += PRIOR / len(answers) * state[name]
         return slopes
 
-    adam.descend(state, gradient, len(answers), rng, epochs=EPOCHS, batch=BATCH, rate=LEARNING_RATE)
+    batch = min(BATCH, len(answers))
+    adam.descend(state, gradient, len(answers), rng, epochs=EPOCHS, batch=batch, rate=LEARNING_RATE)
     for name, (mean, scale) in scaling.items():  # so that features can come as they are
         state[name] *= scale[:, None]
         state["bias"] -= mean @ state[name]
