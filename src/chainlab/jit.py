@@ -138,9 +138,7 @@ def by_address(function: Function, *arguments: object) -> Function:
 
 
 @intrinsic
-def prefetch(context: Any, array: Any, index: Any) -> Any:
-    """In a kernel, `prefetch(array, index)` starts to load that entry into the CPU's cache."""
-
+def _prefetch(context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
@@ -150,3 +148,7 @@ def prefetch(context: Any, array: Any, index: Any) -> Any:
         builder.call(hint, [address, write, keep, is_data])
 
     return types.void(array, index), generate
+
+
+prefetch = cast(Callable[[object, object], None], _prefetch)
+"""In a kernel, `prefetch(array, index)` starts to load that entry into the CPU's cache."""

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from pathlib import Path
 
@@ -44,6 +45,24 @@ def test_a_built_in_move_runs_the_same_as_a_plain_python_sampler_of_ones_own(wei
     key, scores = "swap_exp" if weighted else "swap", topk.Scores.uniform(range(30), range(20, 50))
     own = topk.sample(scores, 3, topk.Sampler(propose, weighted, key), steps=100)
     assert own.trace.equals(topk.sample(scores, 3, key, steps=100).trace)
+
+
+SECOND_PROCESS = """
+import numba
+from numba.core import event
+from chainlab import topk
+
+scores = topk.Scores.uniform([1, 2, 0, 3], [5, 4, 6, 4])
+with event.install_recorder("numba:compile") as compiled:
+    topk.sample(scores, 2, "swap", steps=5)
+assert not compiled.buffer
+topk.sample(scores, 2, topk.Sampler(numba.njit(lambda state, rng: 0.0)), steps=5)
+"""
+
+
+def test_a_second_process_loads_a_loop_and_can_compile_a_new_one_beside_it():
+    topk.sample(SCORES, 2, "swap", steps=5)
+    subprocess.run([sys.executable, "-c", SECOND_PROCESS], check=True)
 
 
 def test_a_rejected_change_to_the_scores_is_undone():

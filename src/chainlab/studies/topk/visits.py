@@ -24,7 +24,7 @@ def final_visits(
     """
     sampler = method if isinstance(method, Sampler) else built_in(method)
     start = initial_states(scores.laws, 1, np.random.default_rng(0))
-    states = States(*(array.repeat(chains, axis=0) for array in start))
+    states = States._make(array.repeat(chains, axis=0) for array in start)
     group = Chains(sampler, build_target(scores, k, beta=beta), k, chains, seed=0, states=states)
     for _ in range(steps):
         group.run(1)

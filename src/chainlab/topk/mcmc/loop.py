@@ -25,6 +25,14 @@ def _copy(ranking: Ints, score: Floats, to_ranking: Ints, to_score: Floats) -> N
         to_ranking[i], to_score[i] = ranking[i], score[i]
 
 
+def _copies_of(states: States) -> States:
+    copies = States(np.empty_like(states.ranking), np.empty_like(states.score), states.lot)
+    _copy(
+        states.ranking.ravel(), states.score.ravel(), copies.ranking.ravel(), copies.score.ravel()
+    )
+    return copies
+
+
 @inner(forceinline=True)
 def _do_nothing(state: State[Any]) -> None:
     pass
@@ -98,16 +106,13 @@ class Chains:
         states: States | None = None,
     ) -> None:
         laws: Laws = target.tables.laws
-        states = states or initial_states(
-            laws, chains, np.random.default_rng(derive(seed, "start"))
-        )
+        if states is None:
+            states = initial_states(laws, chains, np.random.default_rng(derive(seed, "start")))
         self.states, self._name, self._tables = states, sampler.name, target.tables
         self._streams = _stream(seed, "steps", self._name), _stream(seed, "estimates", self._name)
         self._memory = sampler.prepare(laws, k, states) if sampler.prepare else None
         by_copy = sampler.undo is None and not sampler.always_accepted
-        self._copies = (
-            States(states.ranking.copy(), states.score.copy(), states.lot) if by_copy else states
-        )
+        self._copies = _copies_of(states) if by_copy else states
         undo = sampler.undo or _do_nothing
         compiled = is_compiled(sampler.propose) and is_compiled(undo)
         self._advance = (_compiled_loop if compiled else _loop)(sampler.propose, undo, by_copy)
@@ -123,7 +128,7 @@ class Chains:
         walk.chains["log_p"] = walk.totals["best_log_p"] = -np.inf
         self._judge = target.judge
         arguments = states.ranking, walk, target.tables, *self._streams
-        self._judge(*arguments)
+        self._judge(*arguments)  # evaluates the initial states
         if compiled:
             self._judge = by_address(self._judge, *arguments)
         walk.totals["acceptances"] = 0

@@ -48,7 +48,7 @@ def highest_lower_outside(laws: Laws, rivals: Rivals, sequence: Ints) -> float:
     """The score below which G is 0."""
     for o in rivals.by_lower:
         if not is_among(o, sequence):
-            return laws.lower[o]  # type: ignore[no-any-return]
+            return laws.lower[o]
     return -np.inf
 
 

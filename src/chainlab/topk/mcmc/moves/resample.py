@@ -33,7 +33,7 @@ def _below(state: State[Memory], o: int, rank: int) -> float:
     neighbour = state.ranking[rank]
     x = state.score[neighbour]
     tied = state.laws.kind[o] == KNOWN and state.laws.lower[o] == x
-    return state.lot[neighbour] if tied else cdf(state.laws, o, x)  # type: ignore[no-any-return]
+    return state.lot[neighbour] if tied else cdf(state.laws, o, x)
 
 
 @inner(forceinline=True)

@@ -39,7 +39,7 @@ def _exceeds(laws: Laws, memory: Memory, a: int, b: int) -> float:
     slot = (a * 40_503 + b) & (len(memory.pair) - 1)
     if memory.pair[slot] != pair:
         memory.pair[slot], memory.chance[slot] = pair, exceeds(laws, a, b)
-    return memory.chance[slot]  # type: ignore[no-any-return]
+    return memory.chance[slot]
 
 
 @inner(forceinline=True)
