@@ -15,7 +15,9 @@ rule measure_inversion:
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 0.5 + mb / 20, parts=runs_of),
+        **needs(
+            mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 0.5 + mb / 20, parts=runs_of
+        ),
     params:
         job=plan.job_of_runs(),
     script:
@@ -40,7 +42,9 @@ rule rank_inversion:
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 5, parts=runs_of),
+        **needs(
+            mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 5, parts=runs_of
+        ),
     params:
         job=plan.job_of_runs(),
     script:
@@ -61,7 +65,9 @@ rule converge_inversion:
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 2, parts=runs_of),
+        **needs(
+            mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 2, parts=runs_of
+        ),
     params:
         job=plan.job_of_runs(),
     script:
@@ -82,7 +88,9 @@ rule what_if_inversion:
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 10, parts=runs_of),
+        **needs(
+            mem_mb=lambda _, mb: 500 + 100 * mb, minutes=lambda _, mb: 1 + mb / 10, parts=runs_of
+        ),
     params:
         job=plan.job_of_runs(),
     script:

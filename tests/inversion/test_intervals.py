@@ -6,6 +6,7 @@ import pytest
 from chains import grid, scaled, table
 from numpy.testing import assert_allclose
 
+from chainlab.data.graph import Graph
 from chainlab.inversion import intervals, invert
 
 
@@ -26,7 +27,7 @@ def clusters(count, size, tie):
     return pd.concat([inside, across.assign(weight=tie)]).drop_duplicates(["source", "target"])
 
 
-def covered(edges, scores, departures, runs):
+def covered(edges, scores, departures, runs, known=True):
     """For each run and node, whether the interval holds the true score; NaN if it has none."""
     rng, size = np.random.default_rng(1), len(scores)
     slots = edges.groupby("source").cumcount()
@@ -38,7 +39,8 @@ def covered(edges, scores, departures, runs):
     for run in range(runs):
         counts = rng.multinomial(departures, chances)[edges["source"], slots]
         visits = pd.Series(np.bincount(edges["target"], counts, size))
-        rows = invert(edges, visits, departures).ranking.dropna(subset="lower")
+        graph = edges if known else Graph(edges.assign(count=counts)[counts > 0], None, known=False)
+        rows = invert(graph, visits, departures).ranking.dropna(subset="lower")
         for _, group in rows.groupby("group"):
             truth = scaled(scores[group["node"]], group["visits"])
             found[run, group["node"]] = (group["lower"] <= truth) & (truth <= group["upper"])
@@ -62,6 +64,12 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_coverage(name):
     assert 0.93 <= np.nanmean(covered(*CASES[name])) <= 0.97
+
+
+@pytest.mark.parametrize(("departures", "least"), [(10, 0.9), (300, 0.93)])
+def test_coverage_when_only_the_followed_links_are_known(departures, least):
+    found = covered(clusters(1, 600, 1), lognormal(600, 1.5), departures, 6, known=False)
+    assert least <= np.nanmean(found) <= 0.97
 
 
 def test_a_rare_target_does_not_spoil_the_intervals_of_the_busy_ones():

@@ -1,5 +1,6 @@
 """`invert`: labelled tables in, a labelled chain out."""
 
+import dataclasses
 from typing import Any
 
 import pandas as pd
@@ -82,11 +83,15 @@ def invert(
     counts = {name: read_counts(name, columns[name]) for name in given if name in columns}
     network = read_network(table, {name: series.index for name, series in counts.items()})
     network, traffic = read_traffic(network, counts, settings)
+    if isinstance(edges, Graph) and not edges.known:
+        once = table.loc[table["count"] == 1, "target"] if "count" in table else pd.Series()
+        by_node = once.value_counts().reindex(network.labels, fill_value=0).to_numpy(float)
+        traffic = dataclasses.replace(traffic, followed_once=by_node)
     inverted = method == "inversion"
     estimate = (by_inversion if inverted else by_baseline)(network, traffic, settings)
     by_link = {"probability": estimate.probabilities, "flow": estimate.flows}
     return Fit(
-        assumptions=list(assumptions(estimate, not isinstance(edges, Graph) or edges.known)),
+        assumptions=list(assumptions(estimate)),
         scores=pd.Series(estimate.scores, network.labels, name="score"),
         transitions=network.edges.assign(**{n: by[network.slots] for n, by in by_link.items()}),
         clicks=pd.Series(estimate.clicks, network.labels, name="clicks"),

@@ -17,8 +17,7 @@ class Assumption(NamedTuple):
         return f"{self.assumed} {self.remedy}"
 
 
-def assumptions(estimate: Estimate, edges_known: bool) -> Iterator[Assumption]:
-    """`edges_known` is False if the edges were collected from the same steps as the visits."""
+def assumptions(estimate: Estimate) -> Iterator[Assumption]:
     settings, traffic = estimate.settings, estimate.traffic
     given, outside = traffic.given, settings.outside
     give_both = "Give each node's entrances and exits to remove this."
@@ -55,9 +54,10 @@ def assumptions(estimate: Estimate, edges_known: bool) -> Iterator[Assumption]:
             "Visitors may stay on a node, as if it linked to itself with its links' mean weight.",
             "List the real self-loops, or give entrances and exits, to remove this.",
         )
-    if not edges_known:
+    if traffic.followed_once is not None:
         yield Assumption(
-            "The only links are those that were followed at least once.",
+            "The only links are those that were followed at least once, so a node whose links "
+            "are often passed over scores too high.",
             "Give the table of all links to remove this.",
         )
     if not intervals.why_none(estimate):

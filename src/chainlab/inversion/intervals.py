@@ -15,6 +15,7 @@ import numpy as np
 from chainlab.inversion.estimation import Estimate, scale_weights
 from chainlab.inversion.graph.prefetch import prefetch
 from chainlab.inversion.graph.problem import Problem, State
+from chainlab.inversion.graph.traffic import Traffic
 from chainlab.inversion.solvers import cholesky, conjugate_gradients, diagonal
 from chainlab.inversion.solvers.conjugate_gradients import CHEAP_PASSES, FACTORED_PASSES
 from chainlab.jit import kernel
@@ -114,7 +115,20 @@ def margins(estimate: Estimate) -> Margins:
     below, above = (
         widening * np.hypot((1 - weights) * end, reach) for end in (own.below, own.above)
     )
-    return Margins(below[:size], above[:size])
+    excess = _excess(estimate.traffic)
+    excess -= (means @ np.pad(excess, (0, added)))[groups[:size]]
+    return Margins(below[:size] + excess.clip(min=0), above[:size] - excess.clip(max=0))
+
+
+def _excess(traffic: Traffic) -> np.ndarray:
+    """How much too high each log score is if the graph lacks links that nobody followed.
+
+    Following Good and Turing, such links would have brought about as many visits as there are
+    links that were followed once. The interval covers the score with them and without.
+    """
+    if traffic.followed_once is None:
+        return np.zeros(len(traffic.visits))
+    return -np.log1p(-np.minimum(traffic.followed_once, traffic.visits) / (traffic.visits + 0.5))
 
 
 def _whole_basis(

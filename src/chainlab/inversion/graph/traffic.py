@@ -38,6 +38,8 @@ class Traffic:
     """Departures beyond a node's visits: trails began there, and that was not counted as one."""
     given: frozenset[str]
     """Which of visits, departures, entrances and exits the user gave."""
+    followed_once: np.ndarray | None = None
+    """If the only edges are those that were followed: the in-links that were followed just once."""
 
     @property
     def rests_on_outside(self) -> bool:
