@@ -24,4 +24,5 @@ dependencies:
   - seaborn-base=0.13
   - tabulate=0.10
   - urllib3>=2.2
+  - wcwidth
   - xopen=2

@@ -4,7 +4,7 @@ from collections import defaultdict
 from chainlab.errors import InputError
 from chainlab.studies.migration import upgrade
 from chainlab.studies.registry import STUDIES
-from chainlab.workflow import launch, progress, provenance
+from chainlab.workflow import contents, launch, progress, provenance
 from chainlab.workflow.plan import Plan
 from chainlab.workflow.presentation import Presentation
 from chainlab.workflow.resources import needs
@@ -110,16 +110,3 @@ def published(*studies):
 
 def tabulating(study):
     return narrowed(shown.exhibits(study), "summary", "stem", "draw", "origins")
-
-
-def page_settings(wildcards):
-    return {
-        "exhibits": [exhibit for study in plan.active for exhibit in shown.exhibits(study)],
-        "datasets": [
-            {"name": name, "origin": origin, "terms": plan.catalogue[name].terms}
-            for name, origin in shown.origins(data.name for data in shown.data()).items()
-        ],
-        "sweeps": [shown.sweep_figure(name) for name in plan.config.sweeps],
-        "gaps": plan.gaps,
-        "config": plan.config.resolved(),
-    }

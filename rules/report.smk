@@ -66,7 +66,7 @@ rule write_page:
         claims=rules.judge_claims.output.summary,
         exhibits=published(*plan.active),
         summaries=[exhibit["summary"] for s in plan.active for exhibit in shown.exhibits(s)],
-        descriptions=[f"{data.folder}/description.json" for data in shown.data()],
+        descriptions=contents.descriptions(plan),
         sweeps=rules.sweeps.input,
         marker=MARKER,
     output:
@@ -79,7 +79,7 @@ rule write_page:
     conda:
         "../envs/chainlab.yaml"
     params:
-        job=job(page_settings),
+        job=job(lambda w: contents.contents(plan, shown), code=contents.introductions(plan)),
     script:
         "../scripts/report/page.py"
 

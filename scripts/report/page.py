@@ -1,4 +1,4 @@
-"""Put the claims, figures and tables on one page."""
+"""Put the claims, figures and tables on one page, and record what made it."""
 
 from pathlib import Path
 
@@ -10,12 +10,11 @@ from chainlab.workflow.job import Job, run
 
 
 def main(job: Job) -> None:
-    html = page.render(
-        pd.read_parquet(job.input.claims), job.settings["exhibits"], job.settings["datasets"]
-    )
+    facts, config = provenance.facts(), provenance.as_yaml(job.settings["config"])
+    html = page.render(job.settings, pd.read_parquet(job.input.claims), facts, config)
     Path(job.output.page).write_text(html, encoding="utf-8")
-    provenance.write(job.settings["config"], job.output.config)
-    provenance.write(provenance.facts(), job.output.provenance)
+    Path(job.output.config).write_text(config, encoding="utf-8")
+    provenance.write(facts, job.output.provenance)
 
 
 if __name__ == "__main__":

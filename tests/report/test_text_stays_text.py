@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from chainlab.report import claims, page, tables, theme
+from chainlab.cli.output import printable
+from chainlab.report import tables, theme
+from chainlab.report.latex import latex
 
 MARKUP = ["<b>x</b>", "a|b", "*a*", "[x](y)", "`c`", r"$\nonsense$", "A & B_1 100% #2 {~^}"]
 
@@ -59,19 +61,32 @@ def test_markdown_renders_labels_as_typed():
     ]
 
 
-def test_latex_escapes_every_special_character():
-    text = tables.latex(pd.DataFrame({"label": [r"[a] \x $_&%#{}"], "value": [1234.5678]}))
-    assert r"{[}a{]} \textbackslash{}x \$\_\&\%\#\{\} & 1235 \\" in text
+def test_latex_escapes_every_special_character_and_typesets_numbers():
+    text = latex(pd.DataFrame({"label": [r"[a] \x $_&%#{}", "1e5"], "value": [1234.5678, -2e-9]}))
+    assert r"{[}a{]} \textbackslash{}x \$\_\&\%\#\{\} & \(1{,}235\) \\" in text
+    assert r"1e5 & \(-2.000{\times}10^{-9}\) \\" in text
 
 
-def test_the_report_escapes_labels(tmp_path):
-    pd.DataFrame({"<i>": MARKUP}).to_parquet(tmp_path / "t.parquet")
-    exhibit = dict.fromkeys(["name", "title", "caption", "sizes", "source", "data", "stem"], "<i>")
-    exhibit |= {"study": "topk", "draw": "", "origins": {}, "summary": tmp_path / "t.parquet"}
-    datasets = [{"name": "a", "origin": "real", "terms": "<i>"}]
-    html = page.render(claims.judge({}), [exhibit], datasets)
+def test_a_terminal_table_lines_up_wide_characters_and_keeps_labels_as_typed():
+    table = pd.DataFrame({"id": ["007", "日本", "1e5", "\x1b[1m"], "n": [1, 20, 3, 4]})
+    assert tables.terminal(table, printable).splitlines() == [
+        *("id        n", "-------  --", "007       1", "日本     20", "1e5       3"),
+        r"\x1b[1m   4",
+    ]
+
+
+def test_the_report_escapes_labels(draft):
+    words = '<i>"></script>'
+    draft.dataset(words, own=True, words=words)
+    draft.dataset("public")
+    draft.exhibit("table", pd.DataFrame({words: MARKUP}), [words], words)
+    draft.exhibit("figure", None, [words], words)
+    for holds in (False, None):
+        draft.claim(holds, ["table"], words)
+    draft.contents |= {"gaps": {words: words}, "method_files": {words: words}}
+    html = draft.html(words)
     assert "&lt;b&gt;x&lt;/b&gt;" in html
-    assert "<b>x" not in html and "<i>" not in html
+    assert "<b>x" not in html and "<i>" not in html and html.count("</script>") == 1
 
 
 def test_figures_draw_dollars_as_text_and_log_ticks_without_mathtext(tmp_path):

@@ -49,23 +49,14 @@ def show_facts(facts: dict[str, Any]) -> None:
 
 
 def show_table(table: "pd.DataFrame", title: str = "", first: bool = False) -> None:
-    """Print aligned columns. No cell is cut or wrapped, so the rows can be searched."""
-    from rich.cells import cell_len
+    """Print `table` under `title`, after a blank line unless it is the `first` output."""
+    from chainlab.report.tables import terminal
 
-    from chainlab.report.tables import cells, numeric
-
-    rows = cells(table, printable)
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    right = numeric(table)
     if not first:
         print()
     if title:
         print(title)
-    for row in rows:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        padded = (g + c if r else c + g for c, g, r in zip(row, gaps, right, strict=True))
-        print("  ".join(padded).rstrip())
+    print(terminal(table, printable))
 
 
 @contextlib.contextmanager

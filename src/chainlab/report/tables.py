@@ -1,32 +1,24 @@
-"""Tables as CSV, Markdown and LaTeX, in which a label is never anything but text."""
+"""Tables as CSV, Markdown, LaTeX and terminal text, in which a label is only ever text."""
 
 import os
 import re
-from collections.abc import Callable, Mapping
-from numbers import Real
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
+from pandas.api.types import is_float_dtype
 
 from chainlab.files import replacing
+from chainlab.report.latex import latex
+from chainlab.report.text import cell, cells, is_number, numeric
 
 # What a spreadsheet would run: a leading = + - or @, unless it is all there is or starts a number.
 _FORMULA = re.compile(r"(?![+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%?\Z)(\s*[=+\-@][\s\S]|[\t\r])")
 _NEEDS_QUOTES = re.compile('[,"\r\n]')
 _SPECIAL = r'[,"\r\n]|^[^0-9A-Za-z]'  # A quick test that passes over most plain labels.
 _BLOCK_ROWS = 1 << 16
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}", "±": r"\(\pm\)"}
-)
-
-
-def _is_number(kind: object) -> bool:
-    return is_numeric_dtype(kind) and not is_bool_dtype(kind)
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
 
 
 def _field(text: str) -> str:
@@ -37,7 +29,7 @@ def _field(text: str) -> str:
 
 def _fields(column: pd.Series) -> pa.Array:
     """A column's cells as they stand in a CSV file; null where there is no value."""
-    if not _is_number(column.dtype):
+    if not is_number(column):
         labels = column.astype("string")
         special = labels.str.contains(_SPECIAL, na=False)
         if special.any():
@@ -65,56 +57,39 @@ def write_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
             file.write("\n".join(pc.binary_join_element_wise(*columns, ",").to_pylist()) + "\n")
 
 
-def _cell(value: object) -> str:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return f"{value:,}" if abs(value) >= 10_000 else str(value)
-    if isinstance(value, Real):
-        return f"{value:,.0f}" if 1e4 <= abs(float(value)) < 1e12 else f"{value:.4g}"
-    return " ".join(str(value).splitlines())
+def _laid_out(table: pd.DataFrame, rows: Sequence[Sequence[str]], style: str) -> str:
+    import tabulate  # a command that only writes CSV is spared the import
+
+    tabulate.MIN_PADDING = 0
+    sides = ["right" if right else "left" for right in numeric(table)]
+    options = {"disable_numparse": True, "preserve_whitespace": True}
+    return tabulate.tabulate(
+        rows[1:], rows[0], style, colalign=sides if rows[1:] else None, **options
+    )
 
 
-def cells(table: pd.DataFrame, escape: Callable[[str], str] = str) -> list[list[str]]:
-    """The header and the rows as text for people to read, numbers to four digits."""
-    rows = table.astype(object).itertuples(index=False)
-    return [[escape(_cell(value)) for value in row] for row in (table.columns, *rows)]
-
-
-def numeric(table: pd.DataFrame) -> list[bool]:
-    """Which columns to align to the right."""
-    return [_is_number(kind) for kind in table.dtypes]
+def terminal(table: pd.DataFrame, escape: Callable[[str], str]) -> str:
+    """Aligned columns. No cell is cut or wrapped, so the rows can be searched."""
+    rows = (table.columns, *table.astype(object).itertuples(index=False))
+    return _laid_out(table, [[escape(cell(value)) for value in row] for row in rows], "simple")
 
 
 def markdown(table: pd.DataFrame) -> str:
-    header, *rows = cells(table, lambda text: re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text))
-    rule = ["---:" if right else "---" for right in numeric(table)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
+    rows = cells(table, lambda text: _MARKUP.sub(r"\\\g<0>", text))
+    return _laid_out(table, rows, "pipe") + "\n"
 
 
-def latex(table: pd.DataFrame) -> str:
-    """A `tabular` that needs the booktabs package."""
-    header, *rows = (
-        " & ".join(row) + r" \\" for row in cells(table, lambda t: t.translate(_LATEX))
-    )
-    columns = "".join("r" if right else "l" for right in numeric(table))
-    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
-
-
-def with_origin(table: pd.DataFrame, origins: Mapping[str, str]) -> pd.DataFrame:
-    """`table` with a column `data`, real or synthetic, after its column `dataset`."""
+def for_readers(summary: str, origins: Mapping[str, str]) -> pd.DataFrame:
+    """A summary table without its methods' keys, and with each data set's origin beside it."""
+    table = pd.read_parquet(summary).drop(columns="key", errors="ignore")
     if "dataset" in table and "data" not in table and origins:
-        table = table.copy()
         table.insert(list(table).index("dataset") + 1, "data", table["dataset"].map(origins))
     return table
 
 
 def publish(summary: str, stem: str, draw: str, origins: Mapping[str, str]) -> None:
     """Write a summary as `<stem>.csv` and, unless it is drawn, as `.md` and `.tex`."""
-    table = with_origin(pd.read_parquet(summary).drop(columns="key", errors="ignore"), origins)
+    table = for_readers(summary, origins)
     write_csv(table, f"{stem}.csv")
     for suffix, write in {} if draw else {"md": markdown, "tex": latex}.items():
         with replacing(f"{stem}.{suffix}") as draft:

@@ -100,7 +100,7 @@ def _aligned(column: pd.Series) -> list[str]:
 def cells(
     table: pd.DataFrame, escape: Callable[[str], str] = str, style: Callable[[str], str] = typeset
 ) -> list[tuple[str, ...]]:
-    """The header and the rows. Text goes through `escape`, and each `plain_number` through `style`."""
+    """The header and the rows. Text goes through `escape`, each `plain_number` through `style`."""
     columns = [
         [escape(cell(str(name))), *map(style, _aligned(column))]
         if is_number(column)

@@ -131,3 +131,5 @@ class Study(Generic[Settings]):
     summaries: str
     """The module whose `sweep_rows(results)` makes that combination's rows of the sweep's table."""
     measure: Measure
+    introduction: str
+    """The module whose `INTRODUCTION` tells the report's reader what the study is about."""

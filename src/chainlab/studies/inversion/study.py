@@ -16,4 +16,5 @@ STUDY = Study(
     sweep_runs=runs.sweep_runs,
     summaries="chainlab.studies.inversion.summaries",
     measure=Measure("RMSE", "RMSE relative to Popularity"),
+    introduction="chainlab.studies.inversion.introduction",
 )

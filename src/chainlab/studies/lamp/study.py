@@ -16,4 +16,5 @@ STUDY = Study(
     sweep_runs=runs.sweep_runs,
     summaries="chainlab.studies.lamp.summaries",
     measure=Measure("test perplexity", "Test perplexity", logarithmic=True),
+    introduction="chainlab.studies.lamp.introduction",
 )

@@ -16,4 +16,5 @@ STUDY = Study(
     sweep_runs=runs.sweep_runs,
     summaries="chainlab.studies.topk.summaries",
     measure=Measure("worth / optimum", "Exact Pr of the answer / optimum", apart=["estimator"]),
+    introduction="chainlab.studies.topk.introduction",
 )

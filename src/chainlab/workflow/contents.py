@@ -1,0 +1,93 @@
+"""What the job that writes the report is told."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from chainlab import imports
+from chainlab.workflow import hashing
+from chainlab.workflow.plan import Plan
+from chainlab.workflow.presentation import Presentation
+from chainlab.workflow.study import Setup
+
+
+def _setups(plan: Plan) -> list[Setup[Any]]:
+    swept = [point.setup for points in plan.config.sweeps.values() for point in points]
+    return [*(plan.setups[study] for study in plan.active), *swept]
+
+
+def _studies(plan: Plan) -> list[str]:
+    swept = (sweep.study for sweep in plan.config.common.sweeps.values())
+    return list(dict.fromkeys([*plan.active, *swept]))
+
+
+def introductions(plan: Plan) -> list[str]:
+    """The modules that introduce the studies on the page."""
+    return [plan.studies[study].introduction for study in _studies(plan)]
+
+
+def _datasets(plan: Plan) -> list[dict[str, Any]]:
+    """Each data set once for each kind of data that it is read as."""
+    found: dict[tuple[str, str], dict[str, Any]] = {}
+    for setup in _setups(plan):
+        for name in setup.datasets:
+            entry = setup.catalogue[name]
+            if (name, setup.kind) not in found:
+                found[name, setup.kind] = {
+                    "name": name,
+                    "own": setup.is_own(name),
+                    "description": f"{setup.data(name).folder}/description.json",
+                } | {key: getattr(entry, key) for key in ("origin", "terms", "stands_for")}
+    return list(found.values())
+
+
+def descriptions(plan: Plan) -> list[str]:
+    """The files that say what was read for each data set."""
+    return [dataset["description"] for dataset in _datasets(plan)]
+
+
+def _method_files(plan: Plan) -> dict[str, str]:
+    """The SHA-256 of each file of the user's that a method loads."""
+    swept = (run for points in plan.config.sweeps.values() for p in points for run in p.runs)
+    runs = [*(run for study in plan.active for run in plan.runs[study]), *swept]
+    own = {name for run in runs for name in run.code if name.endswith(".py")}
+    files = (file for file in hashing.reach(own) if not file.is_relative_to(imports.PACKAGE))
+    return {_near(file): hashing.content(file) for file in sorted(files)}
+
+
+def _near(file: Path) -> str:
+    return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
+
+
+def _sweep(plan: Plan, shown: Presentation, name: str, own: Collection[str]) -> dict[str, Any]:
+    figure, points = shown.sweep_figure(name), plan.config.sweeps[name]
+    values = {key: list(dict.fromkeys(p.values[key] for p in points)) for key in figure["vary"]}
+    return figure | {
+        "values": values,
+        "own": any(dataset in own for dataset in figure["origins"]),
+        "table": f"results/sweeps/{name}/table.csv",
+        "summary": f"results/summaries/sweeps/{name}.parquet",
+    }
+
+
+def contents(plan: Plan, shown: Presentation) -> dict[str, Any]:
+    """The argument of `report.page.render`, but for what only the job can read."""
+    datasets = _datasets(plan)
+    own = {dataset["name"] for dataset in datasets if dataset["own"]}
+    return {
+        "studies": [
+            {
+                "name": study,
+                "introduction": plan.studies[study].introduction,
+                "datasets": plan.setups[study].datasets,
+                "methods": [method["label"] for method in shown.methods(study)],
+                "exhibits": shown.exhibits(study),
+            }
+            for study in _studies(plan)
+        ],
+        "datasets": datasets,
+        "method_files": _method_files(plan),
+        "sweeps": [_sweep(plan, shown, name, own) for name in plan.config.sweeps],
+        "gaps": plan.gaps,
+        "config": plan.config.resolved(),
+    }
