@@ -32,7 +32,7 @@ class Draft:
         self.study["datasets"].append(name)
         self.contents["datasets"].append(
             {"name": name, "own": own, "description": description, "origin": "real"}
-            | {"terms": words, "stands_for": None}
+            | {"kind": "toys", "terms": words, "stands_for": None}
         )
 
     def exhibit(self, name, table=None, datasets=(), words="plain"):

@@ -28,6 +28,7 @@ class Finding:
 
     text: str
     exhibit: str
+    label: str = "Found"
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from chainlab.report import text
 from chainlab.report.claims import VERDICTS
 from chainlab.report.introduction import Term
 from chainlab.report.sections import Item, Section, sections
+from chainlab.report.tables import filled
 
 LONG_TABLE, ROWS_AT_A_TIME = 150, 25
 """A table of more rows than the first is shown so many at a time, and downloads only as CSV."""
@@ -36,6 +37,7 @@ def _image(item: Item) -> dict[str, Any]:
 
 
 def _table(table: pd.DataFrame) -> dict[str, Any]:
+    table = filled(table)
     header, *rows = text.cells(table)
     long = len(rows) > LONG_TABLE
     longest = [max(map(len, column)) for column in zip(header, *rows[:LONG_TABLE], strict=True)]

@@ -2,7 +2,7 @@
 
 import dataclasses
 import importlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,6 +58,17 @@ def _item(exhibit: Plain) -> Item:
     return Item(f"{exhibit['study']}-{exhibit['name']}", files=files, table=table, **words)
 
 
+def _named(
+    methods: Sequence[str], tables: Iterable[pd.DataFrame], names: Sequence[str]
+) -> list[str]:
+    """Those of a study's methods that have a row in its tables for the data sets `names`."""
+    found = set()
+    for table in tables:
+        rows = table[table["dataset"].isin(names)] if "dataset" in table else table
+        found.update(rows.select_dtypes(exclude="number").to_numpy().ravel())
+    return [method for method in methods if method in found]
+
+
 def _of_study(
     study: Plain, about: Introduction, datasets: Mapping[str, Plain], claims: Sequence[Plain]
 ) -> Iterator[Section]:
@@ -79,7 +90,8 @@ def _of_study(
         place = f"{'own' if own else 'study'}-{name}"
         opening = items.get(about.opening)
         ordered = sorted(shown, key=lambda item: item is not opening)
-        return Section(place, title, name, about, own, origins, ordered, opening, **more)
+        methods = _named(study["methods"], tables.values(), names)
+        return Section(place, title, name, about, own, origins, ordered, opening, methods, **more)
 
     own = [dataset for dataset in study["datasets"] if datasets[dataset]["own"]]
     others = [dataset for dataset in study["datasets"] if dataset not in own]
@@ -90,9 +102,7 @@ def _of_study(
     if others:
         findings = [("", finding) for finding in about.comparison(tables, others)]
         rest = [item for key, item in items.items() if key not in hers]
-        yield section(
-            False, others, rest, findings=findings, claims=judged, methods=study["methods"]
-        )
+        yield section(False, others, rest, findings=findings, claims=judged)
 
 
 def _of_sweep(sweep: Plain, about: Introduction) -> Section:

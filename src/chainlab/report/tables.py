@@ -87,10 +87,15 @@ def for_readers(summary: str, origins: Mapping[str, str]) -> pd.DataFrame:
     return table
 
 
+def filled(table: pd.DataFrame) -> pd.DataFrame:
+    """`table` without the columns that are blank in every row."""
+    return table.dropna(axis="columns", how="all") if len(table) else table
+
+
 def publish(summary: str, stem: str, draw: str, origins: Mapping[str, str]) -> None:
     """Write a summary as `<stem>.csv` and, unless it is drawn, as `.md` and `.tex`."""
     table = for_readers(summary, origins)
     write_csv(table, f"{stem}.csv")
     for suffix, write in {} if draw else {"md": markdown, "tex": latex}.items():
         with replacing(f"{stem}.{suffix}") as draft:
-            draft.write_text(write(table), encoding="utf-8")
+            draft.write_text(write(filled(table)), encoding="utf-8")

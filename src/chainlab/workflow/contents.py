@@ -35,6 +35,7 @@ def _datasets(plan: Plan) -> list[dict[str, Any]]:
             if (name, setup.kind) not in found:
                 found[name, setup.kind] = {
                     "name": name,
+                    "kind": setup.kind,
                     "own": setup.is_own(name),
                     "description": f"{setup.data(name).folder}/description.json",
                 } | {key: getattr(entry, key) for key in ("origin", "terms", "stands_for")}

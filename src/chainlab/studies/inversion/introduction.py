@@ -37,15 +37,13 @@ TERMS = [
         "Epsilon", "the share of its visits that a node may lack when the slides' algorithm stops."
     ),
     Term("Underweight", "said of a node that lacks more than the share epsilon of its visits."),
-    Term("Residual", "the largest relative error of any node's fitted visits."),
 ]
 
 
 def answers(tables: Tables, dataset: str) -> Iterator[Finding]:
-    assumed = tables.get("assumptions")
-    if assumed is not None:
-        for sentence in assumed.loc[assumed["dataset"] == dataset, "assumed"].head(1):
-            yield Finding(f"Assumed: {sentence}", "assumptions")
+    assumed = tables["assumptions"]
+    for sentence in assumed.loc[assumed["dataset"] == dataset, "assumed"].head(1):
+        yield Finding(sentence, "assumptions", "Assumed")
     rows = tables["ranking"]
     rows = rows[(rows["dataset"] == dataset) & (rows["list"] == "best ranked")]
     if len(rows):
