@@ -76,6 +76,14 @@ def draft(tmp_path, monkeypatch):
     return Draft(tmp_path)
 
 
+@pytest.fixture(
+    params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in ("quick", "own")]
+)
+def run(request):
+    """Each of the two finished runs."""
+    return request.getfixturevalue(f"{request.param}_run")
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")

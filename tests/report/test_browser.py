@@ -55,9 +55,7 @@ def check_enlarging(tab):
 
 
 @WIDTHS
-@pytest.mark.parametrize("run", ["quick_run", "own_run"])
-def test_the_page_works_alone(request, visit, run, width):
-    run = request.getfixturevalue(run)
+def test_the_page_works_alone(visit, run, width):
     tab = visit(html_of(run), width)
     check_layout(tab)
     check_enlarging(tab)
@@ -75,6 +73,7 @@ def test_the_page_works_alone(request, visit, run, width):
         expect(tab.locator("#run")).to_contain_text(facts[key])
 
 
+@pytest.mark.xdist_group("quick")
 def test_no_table_is_cut_and_each_file_downloads(visit, quick_run):
     tab = visit(html_of(quick_run))
     offered = tab.eval_on_selector_all("[data-download]", "all => all.map(e => e.dataset.download)")
@@ -88,6 +87,7 @@ def test_no_table_is_cut_and_each_file_downloads(visit, quick_run):
             assert figure.locator("tbody tr").count() == rows
 
 
+@pytest.mark.xdist_group("quick")
 def test_verdicts_are_on_the_first_screen_and_link_to_their_evidence_and_back(visit, quick_run):
     tab = visit(html_of(quick_run))
     judged = pd.read_parquet(quick_run.results / "summaries/claims.parquet")
@@ -103,6 +103,7 @@ def test_verdicts_are_on_the_first_screen_and_link_to_their_evidence_and_back(vi
         assert tab.locator("#overview dt").get_by_text(term, exact=True).count() == 1
 
 
+@pytest.mark.xdist_group("own")
 def test_a_users_page_is_about_her_data_alone(visit, own_run):
     tab = visit(html_of(own_run))
     config = yaml.safe_load((own_run.results / "config.yaml").read_bytes())

@@ -50,6 +50,11 @@ def made_up(rng, rows, width):
     return pd.DataFrame({f"{rng.choice(WORDS)} {place}": column() for place in range(width)})
 
 
+def grouped(table, name):
+    names = pd.DataFrame([(f"{name} {row // 4}", f"row {row}") for row in range(len(table))])
+    return pd.concat([names.add_prefix("name "), table], axis="columns")
+
+
 def test_the_check_sees_a_table_that_is_too_wide_or_too_tall(tmp_path):
     tabular = r"\begin{tabular}{l}%s\end{tabular}"
     found = faults(tmp_path, [tabular % ("W" * 60), tabular % (r"x\\" * 60)])
@@ -60,12 +65,25 @@ def test_the_check_sees_a_table_that_is_too_wide_or_too_tall(tmp_path):
 def test_tables_of_any_shape_fit(tmp_path, option):
     rng = np.random.default_rng(int(option[:2]))
     shapes = [(r, w) for r in (0, 1, 6, 20, 40) for w in (1, 3, 6, 9, 14)] + [(130, 12), (3, 53)]
-    assert not faults(tmp_path, [latex(made_up(rng, *shape)) for shape in shapes], option)
+    tables = [made_up(rng, *shape) for shape in shapes]
+    tables += [grouped(made_up(rng, rows, 9), name) for rows in (12, 60) for name in WORDS[5:11]]
+    assert not faults(tmp_path, list(map(latex, tables)), option)
 
 
-@pytest.mark.parametrize("run", ["quick_run", "own_run"])
-def test_every_table_of_a_run_fits_also_at_the_length_of_the_default_run(request, tmp_path, run):
-    files = sorted(request.getfixturevalue(run).results.glob("tables/*/*.tex"))
+def test_a_table_that_is_dealt_into_parts_keeps_every_number_beside_its_labels():
+    numbers = pd.DataFrame(np.arange(100, 340).reshape(12, 20))
+    source = latex(grouped(numbers, "set"))
+    found, heading = {}, None
+    for line in source.splitlines():
+        heading = (re.findall(r"textsl{(.*?)}", line) or [heading])[0]
+        for value in re.findall(r"\\\((\d+)\\\)", line):
+            found[int(value)] = heading, line.split(" & ")[0]
+    assert source.count("toprule") > 1
+    assert found == {n + 100: (f"set {n // 80}", f"row {n // 20}") for n in range(240)}
+
+
+def test_every_table_of_a_run_fits_also_at_the_length_of_the_default_run(tmp_path, run):
+    files = sorted(run.results.glob("tables/*/*.tex"))
     assert len(files) > 5
     tables = [pd.read_csv(file.with_suffix(".csv")) for file in files]
     longer = [latex(pd.concat([table] * times)[:150]) for table in tables for times in (4, 25)]

@@ -1,7 +1,8 @@
 """A table as LaTeX that fits the page of an `article`.
 
 pandas and tabulate write one row after another, whatever the width. Here the type shrinks to 8 pt
-and text wraps; if that is not enough, the columns are dealt into several tables, one under another.
+and text wraps. If that is not enough, leading columns that repeat become headings between the rows,
+and then the columns are dealt into several tables, one under another.
 """
 
 import itertools
@@ -44,6 +45,9 @@ _EMS = {
     ]
     for character in characters
 }
+
+Headings = dict[int, tuple[str, float]]
+"""Each heading as LaTeX and its length in ems, under the number of the row that follows it."""
 
 
 def _ems(words: str) -> float:
@@ -100,6 +104,20 @@ def _spare(columns: Sequence[_Column], size: int) -> float:
     return (WIDTH - 1 - _GAP * (len(columns) - 1)) / size - sum(c.least for c in columns)
 
 
+def _headings(columns: Sequence[_Column]) -> tuple[int, Headings]:
+    """How many leading columns can become headings, and those headings."""
+    names = list(itertools.takewhile(lambda column: not column.right, columns))
+    for count in range(len(names) - 1, 0, -1):
+        labels = list(zip(*(column.cells[1:] for column in names[:count]), strict=True))
+        starts = [row for row, label in enumerate(labels) if not row or label != labels[row - 1]]
+        if 2 * len(starts) <= len(labels):
+            return count, {
+                row: (", ".join(labels[row]), sum(c.lengths[row + 1] + 1 for c in names[:count]))
+                for row in starts
+            }
+    return 0, {}
+
+
 def _parts(columns: list[_Column], size: int) -> list[list[_Column]]:
     """`columns` in groups that fit. Each starts with the columns that name the rows."""
     if _spare(columns, size) >= 0:
@@ -109,8 +127,8 @@ def _parts(columns: list[_Column], size: int) -> list[list[_Column]]:
         names.pop()
     rest = columns[len(names) :]
     for count in range(2, len(rest)):
-        each = math.ceil(len(rest) / count)
-        parts = [names + rest[start : start + each] for start in range(0, len(rest), each)]
+        cuts = [len(rest) * part // count for part in range(count + 1)]
+        parts = [names + rest[start:end] for start, end in itertools.pairwise(cuts)]
         if all(_spare(part, size) >= 0 for part in parts):
             return parts
     return [[*names, column] for column in rest]
@@ -128,18 +146,22 @@ def _widths(columns: Sequence[_Column], size: int) -> list[float]:
     return widths
 
 
-def _height(columns: Sequence[_Column], size: int) -> float:
+def _height(columns: Sequence[_Column], headings: Headings, size: int) -> float:
     """An upper estimate in points, which allows for ragged lines."""
+    widths = _widths(columns, size)
     lines = [
         [1 if ems <= width + 1e-6 else math.ceil(1.3 * ems / width) for ems in column.lengths]
-        for column, width in zip(columns, _widths(columns, size), strict=True)
+        for column, width in zip(columns, widths, strict=True)
     ]
-    return 20 + (size + 2) * sum(map(max, zip(*lines, strict=True)))
+    between = sum(0.5 + math.ceil(1.3 * ems / sum(widths)) for _, ems in headings.values())
+    return 20 + (size + 2) * (between + sum(map(max, zip(*lines, strict=True))))
 
 
-def _environment(columns: Sequence[_Column], size: int, long: bool) -> list[str]:
-    kinds, header = "", []
-    for column, width in zip(columns, _widths(columns, size), strict=True):
+def _environment(
+    columns: Sequence[_Column], headings: Headings, size: int, long: bool
+) -> list[str]:
+    kinds, header, widths = "", [], _widths(columns, size)
+    for column, width in zip(columns, widths, strict=True):
         ragged = r"\raggedleft" if column.right else r"\raggedright"
         points = f"{width * size:.1f}pt"
         wraps = max(column.lengths[1:], default=0) > width + 1e-6
@@ -148,14 +170,19 @@ def _environment(columns: Sequence[_Column], size: int, long: bool) -> list[str]
         if column.lengths[0] > width + 1e-6:
             name = rf"\parbox[b]{{{points}}}{{{ragged}\strut {name}\strut}}"
         header.append(name)
-    rows = zip(*(column.cells[1:] for column in columns), strict=True)
+    rows = [" & ".join(row) + r" \\" for row in zip(*(c.cells[1:] for c in columns), strict=True)]
+    for row, (words, ems) in headings.items():
+        wrapping = rf">{{\raggedright\arraybackslash}}p{{{sum(widths) * size:.1f}pt}}"
+        kind = "l" if ems < sum(widths) else wrapping
+        heading = rf"\multicolumn{{{len(columns)}}}{{@{{}}{kind}@{{}}}}{{\textsl{{{words}}}}} \\*"
+        rows[row] = r"\addlinespace" * (row > 0) + f"{heading}\n{rows[row]}"
     name = "longtable" if long else "tabular"
     return [
         r"\noindent" * (not long) + rf"\begin{{{name}}}{{@{{}}{kinds}@{{}}}}",
         r"\toprule",
         " & ".join(header) + r" \\",
         r"\midrule" + r"\endhead" * long,
-        *(" & ".join(row) + r" \\" for row in rows),
+        *rows,
         r"\bottomrule",
         rf"\end{{{name}}}\par\medskip",
     ]
@@ -164,15 +191,17 @@ def _environment(columns: Sequence[_Column], size: int, long: bool) -> list[str]
 def latex(table: pd.DataFrame) -> str:
     """`table` as a `tabular`, or as a `longtable` if it is taller than a page."""
     columns = list(_columns(table))
+    taken, headings = _headings(columns) if _spare(columns, _SIZES[-1]) < 0 else (0, {})
+    columns = columns[taken:]
     size = next((size for size in _SIZES if _spare(columns, size) >= 0), _SIZES[-1])
     parts = _parts(columns, size)
-    long = sum(_height(part, size) for part in parts) > HEIGHT
+    long = sum(_height(part, headings, size) for part in parts) > HEIGHT
     lines = [
         rf"% Needs \usepackage{{{','.join(PACKAGES)}}}."
         + " It breaks over pages, so keep it out of a float." * long,
         rf"\begingroup\fontsize{{{size}}}{{{size + 2}}}\selectfont",
         rf"\setlength{{\tabcolsep}}{{{_GAP / 2:g}pt}}",
-        *(line for part in parts for line in _environment(part, size, long)),
+        *(line for part in parts for line in _environment(part, headings, size, long)),
         r"\endgroup",
     ]
     return "\n".join(lines) + "\n"

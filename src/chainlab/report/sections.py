@@ -62,7 +62,7 @@ def _named(
     methods: Sequence[str], tables: Iterable[pd.DataFrame], names: Sequence[str]
 ) -> list[str]:
     """Those of a study's methods that have a row in its tables for the data sets `names`."""
-    found = set()
+    found: set[object] = set()
     for table in tables:
         rows = table[table["dataset"].isin(names)] if "dataset" in table else table
         found.update(rows.select_dtypes(exclude="number").to_numpy().ravel())

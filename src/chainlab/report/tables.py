@@ -62,15 +62,19 @@ def _laid_out(table: pd.DataFrame, rows: Sequence[Sequence[str]], style: str) ->
 
     tabulate.MIN_PADDING = 0
     sides = ["right" if right else "left" for right in numeric(table)]
-    options = {"disable_numparse": True, "preserve_whitespace": True}
     return tabulate.tabulate(
-        rows[1:], rows[0], style, colalign=sides if rows[1:] else None, **options
+        rows[1:],
+        rows[0],
+        style,
+        colalign=sides if rows[1:] else None,
+        disable_numparse=True,
+        preserve_whitespace=True,
     )
 
 
 def terminal(table: pd.DataFrame, escape: Callable[[str], str]) -> str:
     """Aligned columns. No cell is cut or wrapped, so the rows can be searched."""
-    rows = (table.columns, *table.astype(object).itertuples(index=False))
+    rows = (tuple(table.columns), *table.astype(object).itertuples(index=False))
     return _laid_out(table, [[escape(cell(value)) for value in row] for row in rows], "simple")
 
 

@@ -82,7 +82,7 @@ def cell(value: object) -> str:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return plain_number(value) if isinstance(value, Real) else cell(str(value))  # type: ignore[arg-type]
+    return plain_number(value) if isinstance(value, Real) else cell(str(value))
 
 
 def _aligned(column: pd.Series) -> list[str]:
