@@ -24,7 +24,8 @@ rule fetch:
 
 
 # After a checkpoint, Snakemake decides anew which jobs must run. So an edit to a reader reruns no
-# computation unless the bytes of the prepared data change.
+# computation unless the bytes of the prepared data change. It also forms groups anew, and submits
+# again those that are running, so no rule has a `group`.
 checkpoint prepare:
     """Generate or read one data set."""
     input:
@@ -38,8 +39,6 @@ checkpoint prepare:
     wildcard_constraints:
         kind="scores|trails|graph",
     priority: 40
-    group:
-        "data"
     conda:
         "../envs/chainlab.yaml"
     resources:

@@ -10,8 +10,6 @@ rule measure_inversion:
         metrics="results/runs/inversion/{dataset}/{method}/{digest}/metrics.parquet",
     log:
         "results/logs/inversion/{dataset}/{method}/{digest}.measure.log",
-    group:
-        "inversion"
     conda:
         "../envs/chainlab.yaml"
     resources:
@@ -37,8 +35,6 @@ rule rank_inversion:
     log:
         "results/logs/inversion/{dataset}/{method}/{digest}.rank.log",
     priority: 10
-    group:
-        "inversion"
     conda:
         "../envs/chainlab.yaml"
     resources:
@@ -60,8 +56,6 @@ rule converge_inversion:
         traces="results/runs/inversion/{dataset}/{method}/{digest}/traces.parquet",
     log:
         "results/logs/inversion/{dataset}/{method}/{digest}.converge.log",
-    group:
-        "inversion"
     conda:
         "../envs/chainlab.yaml"
     resources:
@@ -83,8 +77,6 @@ rule what_if_inversion:
         what_if="results/runs/inversion/{dataset}/{method}/{digest}/what_if.parquet",
     log:
         "results/logs/inversion/{dataset}/{method}/{digest}.what_if.log",
-    group:
-        "inversion"
     conda:
         "../envs/chainlab.yaml"
     resources:
@@ -105,8 +97,6 @@ rule check_theory_inversion:
         theorems="results/runs/inversion/{dataset}/{method}/{digest}/theorems.parquet",
     log:
         "results/logs/inversion/{dataset}/{method}/{digest}.check.log",
-    group:
-        "inversion"
     conda:
         "../envs/chainlab.yaml"
     resources:

@@ -19,8 +19,6 @@ rule fit_lamp:
         models="results/runs/lamp/{dataset}/{method}/{digest}/models.parquet",
     log:
         "results/logs/lamp/{dataset}/{method}/{digest}.fit.log",
-    group:
-        "lamp"
     conda:
         "../envs/chainlab.yaml"
     resources:
@@ -67,8 +65,6 @@ rule check_theory_lamp:
         expressivity="results/runs/lamp/{dataset}/{method}/{digest}/expressivity.parquet",
     log:
         "results/logs/lamp/{dataset}/{method}/{digest}.check.log",
-    group:
-        "lamp"
     conda:
         "../envs/chainlab.yaml"
     resources:

@@ -12,8 +12,6 @@ rule solve_topk:
         optima="results/runs/topk/{dataset}/{method}/{digest}/optima.parquet",
     log:
         "results/logs/topk/{dataset}/{method}/{digest}.solve.log",
-    group:
-        "topk"
     conda:
         "../envs/chainlab.yaml"
     resources:
@@ -75,8 +73,6 @@ rule time_proposals_topk:
         growth="results/runs/topk/{dataset}/{method}/{digest}/growth.parquet",
     log:
         "results/logs/topk/{dataset}/{method}/{digest}.time.log",
-    group:
-        "topk"
     conda:
         "../envs/chainlab.yaml"
     resources:
@@ -95,8 +91,6 @@ rule measure_distance_topk:
         distance="results/runs/topk/{dataset}/{method}/{digest}/distance.parquet",
     log:
         "results/logs/topk/{dataset}/{method}/{digest}.measure.log",
-    group:
-        "topk"
     conda:
         "../envs/chainlab.yaml"
     resources:

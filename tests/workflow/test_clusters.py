@@ -15,19 +15,19 @@ import pandas as pd
 import pytest
 from driver import CHECKOUT, Project, wait_until
 
+from chainlab.workflow.runs import RECORD
+
 pytestmark = pytest.mark.xdist_group("clusters")
 
 STUDY = {
     "studies": ["inversion"],
     "inversion": {
         "datasets": ["wiki-like"],
-        "methods": ["popularity", "inversion"],
+        "methods": ["inversion"],
         "convergence": {"solvers": []},
     },
 }
 TABLES = "tabulate_inversion"
-BATCHES = 2
-"""One submission prepares the data, and one holds all the runs."""
 
 
 class Cluster:
@@ -119,6 +119,7 @@ def test_each_rule_stays_on_the_login_node_or_states_its_needs():
     assert len(working) > 15
     for rule in working:
         assert ("localrule: True" in rule) != ("needs(" in rule), rule
+        assert "group:" not in rule, "after a checkpoint, Snakemake submits a running group again"
 
 
 @pytest.mark.slow
@@ -130,6 +131,11 @@ def test_only_the_lstm_asks_for_a_gpu_and_conda_refuses_it_at_once(tmp_path):
     assert {rule for rule, resources in jobs if "gpu=1" in resources} == {"train_lstm_lamp"}
     assert "CPU build" in project.run("--sdm", "conda", presets=["quick"], succeeds=False)
     assert not list(project.results.glob("logs/*"))
+
+
+def computations(project):
+    """How many jobs have prepared data or computed runs."""
+    return len(list(project.results.rglob(RECORD)))
 
 
 def submissions(slurm):
@@ -148,7 +154,8 @@ def test_slurm_gives_the_local_tables_despite_a_cancelled_job_and_an_outage(
     with running(project, *options) as run:
         cancelled = slurm.await_job(run, *listing)
         slurm.call("scancel", cancelled)
-        assert slurm.await_job(run, *listing) != cancelled
+        wait_until(lambda: f"Job {cancelled} " in (tmp_path / "run.log").read_text(), 120)
+        slurm.await_job(run, *listing)
         os.kill(controller, signal.SIGSTOP)
         try:
             time.sleep(60)
@@ -158,7 +165,7 @@ def test_slurm_gives_the_local_tables_despite_a_cancelled_job_and_an_outage(
     assert re.search(f"Job {cancelled} .* (left the queue|ended with status)", log)
     assert "Socket timed out" in log
     assert project.tables() == local_tables
-    assert submissions(slurm) == BATCHES + 1
+    assert submissions(slurm) == computations(project) + 1
     wait_until(lambda: not slurm.call("squeue", "--noheader"), 10)
 
 
@@ -199,7 +206,7 @@ def test_grid_engine_gives_the_local_tables_despite_a_job_in_error_and_a_deleted
     assert project.tables() == local_tables
     wait_until(lambda: not sge.call("qstat"), 10)
     next_id = int(sge.call("qsub", "-terse", "-h", script="true"))
-    assert next_id - 1 == BATCHES + 2
+    assert next_id - 1 == computations(project) + 2
 
 
 @pytest.mark.sge

@@ -30,7 +30,7 @@ def submit() -> None:
     job = json.loads(options.script.read_text().partition("# properties = ")[2].splitlines()[0])
     facts = USUAL_NEEDS | job["resources"] | {"cpus": job["threads"]}
     facts["clock"] = "{}:{:02}".format(*divmod(facts["runtime"], 60))
-    rule = job.get("rule") or f"a batch of {job.get('groupid')} jobs"
+    rule = job.get("rule") or job["groupid"]
     run = Run.current()
     run.write("scheduler", options.scheduler)
     try:
