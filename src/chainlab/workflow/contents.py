@@ -27,18 +27,17 @@ def introductions(plan: Plan) -> list[str]:
 
 
 def _datasets(plan: Plan) -> list[dict[str, Any]]:
-    """Each data set once for each kind of data that it is read as."""
-    found: dict[tuple[str, str], dict[str, Any]] = {}
+    """Each data set, once for each kind of data that it gives and each file that a sweep tries."""
+    found: dict[tuple[object, ...], dict[str, Any]] = {}
     for setup in _setups(plan):
         for name in setup.datasets:
-            entry = setup.catalogue[name]
-            if (name, setup.kind) not in found:
-                found[name, setup.kind] = {
-                    "name": name,
-                    "kind": setup.kind,
-                    "own": setup.is_own(name),
-                    "description": f"{setup.data(name).folder}/description.json",
-                } | {key: getattr(entry, key) for key in ("origin", "terms", "stands_for")}
+            entry, folder = setup.catalogue[name], setup.data(name).folder
+            found.setdefault(
+                (name, setup.kind, *entry.files(setup.kind)),
+                {"name": name, "kind": setup.kind, "own": setup.is_own(name)}
+                | {"origin": entry.origin, "terms": entry.terms, "stands_for": entry.stands_for}
+                | {"description": f"{folder}/description.json"},
+            )
     return list(found.values())
 
 

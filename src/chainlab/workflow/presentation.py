@@ -10,7 +10,7 @@ from typing import Any
 from chainlab.files import replacing
 from chainlab.workflow.hashing import STATE
 from chainlab.workflow.plan import Plan, listed
-from chainlab.workflow.runs import Data, Run
+from chainlab.workflow.runs import Run
 
 
 def summary_file(study: str, name: str) -> str:
@@ -24,10 +24,6 @@ class Presentation:
         self._plan = plan
         self.figures = plan.config.common.figures
         self.exhibits = functools.cache(self._exhibits)
-
-    def data(self) -> list[Data]:
-        """The prepared data sets of the studies that run."""
-        return [s.data(name) for s in self._plan.setups.values() for name in s.datasets]
 
     def origins(self, names: Iterable[str]) -> dict[str, str]:
         return {name: self._plan.catalogue[name].origin for name in names}
