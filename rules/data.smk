@@ -56,6 +56,10 @@ checkpoint prepare:
         "../scripts/data/prepare.py"
 
 
+# Deciding anew is slow, and needless for data that has no earlier bytes.
+rules.prepare.rule.is_checkpoint = plan.prepares_again()
+
+
 rule clean:
     """Remove the runs and prepared data sets that the config does not use."""
     log:

@@ -120,7 +120,7 @@ class Project:
     def planned(self, *arguments, presets=()):
         """How many jobs of each rule would run, leaving out the targets, which do no work."""
         output = self.run(*arguments, "--dry-run", presets=presets)
-        rules = Counter(re.findall(r"^ *(?:local)?rule (\w+):$", output, re.MULTILINE))
+        rules = Counter(re.findall(r"^ *(?:local)?(?:rule|checkpoint) (\w+):$", output, re.MULTILINE))
         for target in ("all", "download", "topk", "lamp", "inversion", "sweeps", "report"):
             del rules[target]
         return rules
@@ -128,10 +128,8 @@ class Project:
     def computations(self, *arguments, presets=()):
         """How many jobs would compute something, by rule and method."""
         output = self.run(*arguments, "--dry-run", presets=presets)
-        jobs = re.findall(
-            r"^(?:local)?rule (\w+):\n(?:    .*\n)*?    wildcards: .*method=(.+?),", output, re.M
-        )
-        return Counter(jobs)
+        job = r"^ *(?:local)?rule (\w+):\n(?: +\w+: .*\n)*? +wildcards: .*method=(.+?),"
+        return Counter(re.findall(job, output, re.MULTILINE))
 
     def computed(self, *arguments, presets=()):
         """Run, and return the data set and method of each job that computed something."""

@@ -129,6 +129,15 @@ class Plan:
         """The module that reads or generates a data set."""
         return Entry(**data.recipe).functions[data.kind].partition(":")[0]
 
+    def prepares_again(self) -> bool:
+        """Whether a data set that was prepared before may have to be prepared again."""
+        for file, record in batches.records(self.prefix / "results" / "data"):
+            if data := self._data.get(str(file.parent.relative_to(self.prefix))):
+                files = {str(own): self._hashes(own) for own in self.files(data)}
+                if data.download or files != record["files"] or not self._is_current(file, record):
+                    return True
+        return False
+
     def in_use(self) -> list[str]:
         """The folders of the prepared data sets and of the jobs that the config needs."""
         return sorted([*self._data, *(str(batch.folder) for batch in self._by_wildcards.values())])
