@@ -215,6 +215,28 @@ def test_an_unsound_archive_is_refused(tmp_path, name, body):
     assert files_in(tmp_path) == []
 
 
+def prepared(project, name):
+    (file,) = project.results.glob(f"data/{name}/*/data")
+    return file
+
+
+@pytest.mark.slow
+def test_an_unreachable_data_set_leaves_the_others_results_and_a_gap_in_the_report(tmp_path):
+    project = Project(tmp_path)
+    study = {"datasets": ["wiki-like", "far"], "methods": ["popularity", "inversion"]}
+    with serving({}) as server:
+        entry = {"format": "entree", "url": f"{server.url}/far.tar.gz"}
+        project.configure(
+            {"studies": ["inversion"], "datasets": {"far": entry}, "inversion": study}
+        )
+        output = project.run("--cores", 1, presets=["quick"], succeeds=False)
+    assert "could not be downloaded: far" in output
+    assert any(b"wiki-like" in table for table in project.tables().values())
+    page = (project.results / "report.html").read_text("utf-8")
+    assert f"{server.url}/far.tar.gz: the server answered 404" in page
+
+
+@pytest.mark.slow
 def test_the_workflow_prints_terms_and_takes_a_file_placed_by_hand(tmp_path):
     project = Project(tmp_path)
     with serving({}) as server:
@@ -228,9 +250,9 @@ def test_the_workflow_prints_terms_and_takes_a_file_placed_by_hand(tmp_path):
     assert f"{url}: the server answered 404" in output
     place = Path(output.partition("save it as ")[2].partition(" and run again")[0])
     place.write_bytes(TEXT)
-    project.run("results/data/trails/far.parquet")
+    project.run("--until", "prepare", "--cores", 1)
     assert json.loads(place.with_name("receipt.json").read_text())["sha256"] == SHA256
-    trails = store.load_trails(project.results / "data/trails/far.parquet").sequences()
+    trails = store.load_trails(prepared(project, "trails/far")).sequences()
     assert sorted(trails) == sorted(line.split() for line in TEXT.decode().splitlines())
 
 
@@ -251,13 +273,15 @@ def test_the_real_preset_reads_the_publishers_archives(shared, tmp_path):
             for name, body in archives.items()
         }
         lists = {"lamp": ["wikispeedia", "reuters"], "inversion": ["wikispeedia", "entree"]}
-        project.configure({"datasets": datasets} | {s: {"datasets": lists[s]} for s in lists})
+        studies = {study: {"datasets": names} for study, names in lists.items()}
+        project.configure({"studies": list(lists), "datasets": datasets} | studies)
+        # Any further download would go to its publisher.
+        assert project.planned("download", presets=["real"]) == {"fetch": 3}
         assert "For research only" in project.run("download", presets=["real"])
     assert len(server.requests) == 3
 
     shutil.rmtree(project.results)  # and the server is gone
-    files = ["graph/wikispeedia", "graph/entree", "trails/reuters"]
-    files = [f"results/data/{name}.parquet" for name in files]
-    project.run(*files, presets=["real"])
-    assert [len(store.load_graph(tmp_path / file).edges) for file in files[:2]] == [51_711, 32_724]
-    assert len(store.load_trails(tmp_path / files[2])) == 7_769 + 3_019
+    project.run("--until", "prepare", presets=["real"])
+    graphs = [prepared(project, f"graph/{name}") for name in lists["inversion"]]
+    assert [len(store.load_graph(file).edges) for file in graphs] == [51_711, 32_724]
+    assert len(store.load_trails(prepared(project, "trails/reuters"))) == 7_769 + 3_019

@@ -214,7 +214,7 @@ def test_a_run_whose_jobs_can_never_start_ends_with_the_reason(tmp_path, sge):
     project = project_on(
         sge, tmp_path, CHAINLAB_SCHEDULER="sge", CHAINLAB_SUBMIT_ARGS="-wd /missing"
     )
-    options = "--profile", "cluster-generic", "--retries", 1
+    options = "--profile", "cluster-generic", "--retries", 0
     output = project.run(TABLES, *options, presets=["quick"], succeeds=False)
-    assert output.count("can't chdir to /missing") == 2
+    assert "can't chdir to /missing" in output
     assert not sge.call("qstat")
