@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,9 @@ import pandas as pd
 from benchmarks.harness import Row, best, case, first_calls
 from chainlab import topk
 from chainlab.datasets.synthetic.scores import SPREADS, intervals
+from chainlab.topk.integration.evaluator import build_evaluator
+from chainlab.topk.search.references import log_prs
+from chainlab.topk.search.results import Answer
 
 PREFIX_SEARCH = "the paper's prefix branch-and-bound, compiled"
 SEED = 2016  # not one that the search was tuned on
@@ -39,10 +43,12 @@ def warm_up() -> None:
     topk.rank_probabilities(scores, 2)
 
 
-def verdict(found: topk.Solution) -> str:
+def verdict(found: Answer) -> str:
     if found.optimal:
         return "proved"
-    return f"not proved; bound {math.exp(found.log_upper_bound - found.log_probability):.3g}x"
+    gap = found.log_upper_bound - found.log_probability
+    times = f"{math.exp(gap):.3g}" if gap < 700 else f"1e{gap / math.log(10):.0f}"
+    return f"not proved; bound {times}x"
 
 
 @case
@@ -112,6 +118,35 @@ def other_questions(data: Path | None) -> Iterator[Row]:
     for n in (1000, 50_000):
         scores = topk.Scores.normal(rng.normal(size=n), rng.uniform(0.5, 1.5, n))
         yield from questions(f"{n:,} normal scores", scores, 5)
+
+
+@case
+def integrators(data: Path | None) -> Iterator[Row]:
+    """Why there are three forms of Pr: each is far faster than the more general one before it."""
+    scores, rng = paper_sets()[24], np.random.default_rng(SEED)
+    sequences = np.array(
+        [rng.choice(np.argsort(-scores.upper)[:60], 5, False) for _ in range(5000)]
+    )
+    polynomial = build_evaluator(scores, 5)
+    with mock.patch("chainlab.topk.integration.evaluator.build_pieces", return_value=None):
+        grid = build_evaluator(scores, 5)
+    adaptive = best(lambda: [topk.log_probability(scores, row) for row in sequences[:20]]) / 20
+    on_grid, by_pieces = (
+        best(partial(log_prs, one, sequences)) / 5000 for one in (grid, polynomial)
+    )
+    work = "Pr of one sequence, data set 25, k = 5"
+    yield Row(f"{work}, on the grid", on_grid, "the adaptive integral", adaptive)
+    yield Row(f"{work}, as polynomials", by_pieces, "the grid", on_grid)
+
+
+@case
+def time_limit(data: Path | None) -> Iterator[Row]:
+    rng = np.random.default_rng(SEED)
+    scores = topk.Scores.normal(rng.normal(0, 0.01, 20_000), rng.uniform(0.99, 1.01, 20_000))
+    topk.best_set(scores, 2)
+    seconds, found = timed(partial(topk.best_set, scores, 200, time_limit=10))
+    work = "`best_set`, 20,000 near-equal normals, k = 200, time limit 10 s"
+    yield Row(work, seconds, target="11 s", met=seconds < 11, note=verdict(found))
 
 
 @case

@@ -22,3 +22,11 @@ def check_table(entries: int) -> None:
             f"The objects that contend for the top need a table of over {MAX_TABLE:,} entries. "
             "Lower k, or leave out objects that have no real chance."
         )
+
+
+def too_sharp(score: float) -> InputError:
+    """The refusal of scores that floats cannot put in order."""
+    return InputError(
+        f"The probability does not converge near the score {score:g}: a distribution has a point "
+        "mass or too sharp a spike there. Give it as a known score; for votes, raise the prior."
+    )

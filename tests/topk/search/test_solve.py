@@ -15,6 +15,7 @@ from topk_oracle import (
 )
 
 from chainlab import topk
+from chainlab.errors import InputError
 from chainlab.topk.integration.evaluator import build_evaluator
 from chainlab.topk.integration.score_range import sequence_band
 from chainlab.topk.search import bounds
@@ -217,3 +218,10 @@ def test_tuned_bounds_are_lower_and_drop_nothing(kind):
     )
     assert value <= tuned.log_bound < plain.log_bound
     assert {rows for _, rows in tuned.run(math.inf)} == {rows for _, rows in plain.run(math.inf)}
+
+
+@pytest.mark.parametrize("search", [topk.solve, topk.best_set])
+def test_a_spike_that_floats_cannot_resolve_is_refused_not_lost(search):
+    """Half of each score lies within 1e-300 of an end. The second is the higher 11 times in 18."""
+    with pytest.raises(InputError, match="too sharp a spike"):
+        search(Scores.beta([0.001, 0.002], 0.001), 1)

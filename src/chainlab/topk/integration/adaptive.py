@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from chainlab import checks
-from chainlab.errors import InputError
 from chainlab.topk import limits
 from chainlab.topk.arrays import Floats, Ints
 from chainlab.topk.integration import mesh, tabulate
@@ -96,10 +95,7 @@ def _integrate(scores: Scores, sequence: Ints) -> float:
         parts = [np.concatenate([old[~rough], new]) for old, new in zip(table, fresh, strict=True)]
         order = mesh.ascending(parts[0])
         table = _Table(*(part[order] for part in parts))
-    raise InputError(
-        f"The probability does not converge near the score {table.cells[errors.argmax(), 0, 0]:g}: "
-        "a distribution has a point mass or too sharp a spike there. Give it as a known score."
-    )
+    raise limits.too_sharp(table.cells[errors.argmax(), 0, 0])
 
 
 def _first_mesh(scores: Scores, sequence: Ints, rest: Ints) -> Floats:

@@ -52,7 +52,10 @@ def build_mesh(scores: Scores, band: Band, members: Ints) -> Floats:
         coarse = crowding > _OBJECTS_A_CELL
         coarse[~coarse] = _misses_mass(scores, curved, pending[~coarse], tolerance)
         widths = mesh.widths(pending)
-        coarse &= (widths == 0) | (widths > 1e-300)
+        stuck = coarse & (widths > 0) & (widths <= 1e-300)
+        if stuck.any() and _misses_mass(scores, curved, pending[stuck], 1e4 * tolerance).any():
+            raise limits.too_sharp(pending[stuck][0, 0, 0])
+        coarse &= ~stuck
         done.append(pending[~coarse])
         pending = mesh.joining(cuts[coarse])
         limits.check_table(100 * ORDER * (len(pending) + sum(map(len, done))))

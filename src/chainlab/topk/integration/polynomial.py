@@ -122,7 +122,7 @@ class _Stretch(NamedTuple):
     divisors: Floats  # the product of the sequence's own F's at those nodes
 
 
-@inner(fastmath={"contract", "reassoc", "arcp"})
+@inner(forceinline=True, fastmath={"contract", "reassoc", "arcp"})
 def _block_sum(
     nodes: Floats, weights: Floats, stretch: _Stretch, top: float, width: float, k: int
 ) -> float:
@@ -151,7 +151,7 @@ def pieces_log_pr(pieces: Pieces, sequence: Ints) -> float:
     return min(math.log(_integrate(pieces, sequence, stretch)), 0.0)
 
 
-@inner(fastmath={"contract"})
+@inner(forceinline=True, fastmath={"contract"})
 def _integrate(pieces: Pieces, sequence: Ints, stretch: _Stretch) -> float:
     k, lower, upper = len(sequence), pieces.lower, pieces.upper
     # The k-th score lies under every upper end of the sequence, and over every other lower end.

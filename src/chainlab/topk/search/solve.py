@@ -141,18 +141,18 @@ def _search(
     contest: Contest, guess: Found, m: int, deadline: float
 ) -> tuple[list[Found], float, int]:
     """The m best sequences that respect the relations, a bound on all others, and the work."""
-    best, k, nodes = [guess], len(guess[1]), 0
+    best, k = [guess], len(guess[1])
     few = math.perm(len(contest.relation), k - 1) * contest.grid.density.size < _LITTLE_WORK
     bounds = None if few else build_bounds(contest, guess[1], time_share(0.6, deadline))
     search = Search(contest, bounds, k, _threshold(best, m))
     _collect(search, best, m, time_share(0.75, deadline), _NODES_BEFORE_TUNING)
-    if not search.finished and search.nodes >= _NODES_BEFORE_TUNING:
-        bounds = (
-            build_bounds(contest, max(best)[1], time_share(0.5, deadline), tuned=True) or bounds
-        )
-        nodes, search = search.nodes, Search(contest, bounds, k, _threshold(best, m))
+    log_bound, nodes = search.log_bound, search.nodes
+    if not search.finished and nodes >= _NODES_BEFORE_TUNING:
+        tuned = build_bounds(contest, max(best)[1], time_share(0.5, deadline), tuned=True)
+        bounds = tuned or bounds
+        search = Search(contest, bounds, k, _threshold(best, m))
         _collect(search, best, m, time_share(0.75, deadline))
-    log_bound, nodes = search.log_bound, nodes + search.nodes
+        log_bound, nodes = min(log_bound, search.log_bound), nodes + search.nodes
     if not search.finished:
         log_bound, more = _tighten(contest, bounds, best, m, log_bound, deadline)
         nodes += more
