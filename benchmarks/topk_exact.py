@@ -130,7 +130,8 @@ def integrators(data: Path | None) -> Iterator[Row]:
     polynomial = build_evaluator(scores, 5)
     with mock.patch("chainlab.topk.integration.evaluator.build_pieces", return_value=None):
         grid = build_evaluator(scores, 5)
-    adaptive = best(lambda: [topk.log_probability(scores, row) for row in sequences[:20]]) / 20
+    named = [scores.labels(row) for row in sequences[:20]]
+    adaptive = best(lambda: [topk.log_probability(scores, ids) for ids in named]) / 20
     on_grid, by_pieces = (
         best(partial(log_prs, one, sequences)) / 5000 for one in (grid, polynomial)
     )
