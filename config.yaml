@@ -51,7 +51,8 @@ lamp:
   models: [
     # At every order. `lamp` is our fit; the next three are the slides' variants.
     lamp, lamp_authors, lamp_weight_only, lamp_initial, ngram, kneser_ney,
-    # Once each. There is also first_order_authors, with the authors' smoothing.
+    # Once each. There are also first_order_authors, with the authors' smoothing, and ranker and
+    # ranker_no_timing, which are for the best top ten: see docs/next-item.md.
     first_order, recency, lstm_short, lstm_long, blend,
   ]
   own_models: {} # for example, mine: {path: examples/popular_next.py}
@@ -67,6 +68,7 @@ lamp:
     device: cpu # or gpu, which needs JAX's build for it
   train_items: 200000 # training perplexity is taken on about so many items at most
   accuracy_items: 2000 # test items for top-1 and top-10 accuracy
+  exclude_seen: false # rank only the items that a trail has not had, as for films or purchases
   theory: {states: 4, order: 4, steps: 5000, walks: 50, seed: 0} # a small planted LAMP
 
 # Which transitions produced these visit counts? See docs/inversion.md.

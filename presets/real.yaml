@@ -3,7 +3,9 @@
 
 lamp:
   datasets: [brightkite, lastfm, wikispeedia, reuters]
-  lstm: {steps: 2000} # so that the long budget reads Last.fm once; that takes hours on a CPU
+  # The LSTMs read 0.1M and 2M items, less than the larger data sets hold, so that the run takes
+  # about an hour on two cores (extrapolated from samples). Ten times the steps read Last.fm once.
+  lstm: {steps: 200}
 
 inversion:
   # Rest is private, so its synthetic look-alike stays.

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from chainlab import seeds
 from chainlab.data import store
 from chainlab.sequences.own import OwnModel
 from chainlab.sequences.registry import create
-from chainlab.studies.lamp.experiments import measure
+from chainlab.studies.lamp.experiments import measure, warm_up
 from chainlab.workflow.job import Tables, run_each
 from chainlab.workflow.runs import Run
 
@@ -17,11 +16,14 @@ from chainlab.workflow.runs import Run
 def main(run: Run, data: str) -> Tables:
     used, arguments = run.settings, dict(run.settings["model"])
     if used["seed"] is not None:
-        # The model is left out of the stream's name, so that all share their validation split.
-        arguments["seed"] = seeds.derive(used["seed"], run.dataset, used["fold"])
+        # Every model gets the seed as it is. So all share their validation split, and a fit is the
+        # one that `chainlab fit` gives on the same trails.
+        arguments["seed"] = used["seed"]
     model = create(**arguments) if "name" in arguments else OwnModel(**arguments)
-    sizes = used["fold"], used["train_items"], used["accuracy_items"]
-    measures, seconds = measure(model, store.load_trails(data), *sizes)
+    if model.name not in ("own", "lstm"):  # JAX compiles for each size of data anew
+        warm_up(model)
+    settings = {key: used[key] for key in ("fold", "train_items", "accuracy_items", "exclude_seen")}
+    measures, seconds = measure(model, store.load_trails(data), **settings)
     saved = []
     if used["save"]:
         with tempfile.TemporaryDirectory() as folder:

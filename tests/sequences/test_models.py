@@ -212,3 +212,22 @@ def test_scoring_one_long_trail_takes_little_memory(name):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50e6
+
+
+@pytest.mark.slow
+def test_a_seed_fixes_a_fit_on_any_cpu():
+    program = """
+import numpy as np
+from chainlab import sequences
+from chainlab.datasets.synthetic.trails import walks
+train, test = walks(np.random.default_rng(0), items=200, trails=100, phrase=0.2).split()
+for model in sequences.Lamp(), sequences.Blend():
+    model.fit(train)
+    print(model.parameters, model.accuracy(test), model.sample(50), f"{model.perplexity(test):.4f}")
+"""
+    plain = {"NUMBA_CPU_NAME": "generic", "OPENBLAS_CORETYPE": "Nehalem"}
+    host, other = (
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | settings)
+        for settings in ({}, plain)
+    )
+    assert host == other

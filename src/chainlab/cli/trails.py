@@ -140,7 +140,7 @@ def score(
         "perplexity": perplexity_of(chances),
         "perplexity_of_known_items": perplexity_of(chances[known]),
         "items_scored": len(chances),
-        "unknown_share": float(1 - known.mean()),
+        "unknown_share": float((~known).mean()),
     }
     if not known.any():
         warnings.warn(f"The model knows none of the items scored in {path}.", stacklevel=1)

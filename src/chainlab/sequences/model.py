@@ -65,7 +65,7 @@ class Model(Estimator):
         for step in range(1, length):
             recent = trail[max(step - SAMPLING_REACH, 0) : step + 1]
             corpus = Corpus(recent, depth[: len(recent)], len(self._fit.numbers) + 1)
-            trail[step] = draw_known(next(self._distributions(corpus, corpus.events[-1:]))[0], rng)
+            trail[step] = draw(next(self._distributions(corpus, corpus.events[-1:]))[0, :-1], rng)
         return trail
 
     def probabilities(self, trails: AnyTrails) -> Floats:
@@ -227,7 +227,7 @@ class Model(Estimator):
         """A random trail of `length` known items. If "<end>" is drawn, it stops there."""
         checks.whole("length", length, 0, limits.MAX_SAMPLE_LENGTH)
         rng = np.random.default_rng(checks.whole("seed", seed, 0, limits.MAX_SEED))
-        labels, first = self.vocabulary, draw_known(self._opening(), rng)
+        labels, first = self.vocabulary, draw(self._opening()[:-1], rng)
         trail = [labels[item] for item in self._walk(first, length, rng)] if length else []
         stops = self._fit.reading.get("ends") and END in trail
         return trail[: trail.index(END) + 1] if stops else trail
@@ -274,7 +274,7 @@ def perplexity_of(chances: Floats) -> float:
     return float(np.exp(-np.log(chances).mean())) if len(chances) else np.nan
 
 
-def draw_known(chances: Floats, rng: np.random.Generator) -> int:
-    """A random item other than the unknown one."""
-    sums = np.cumsum(chances[:-1])
+def draw(weights: Floats, rng: np.random.Generator) -> int:
+    """A random place among `weights`, in proportion to them."""
+    sums = weights.cumsum()
     return int(sums.searchsorted(rng.random() * sums[-1], "right"))

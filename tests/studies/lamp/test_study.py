@@ -1,58 +1,53 @@
-"""The LAMP study's plan, claims and workflow."""
+"""The LAMP study's plan, measures and workflow."""
 
-from pathlib import Path
-from types import SimpleNamespace
+import json
+import subprocess
+import sys
 
+import numpy as np
 import pandas as pd
 import pytest
-import yaml
-from driver import Project
+from driver import CHECKOUT, Project
 
 from chainlab import sequences
 from chainlab.data.trails import Trails
 from chainlab.errors import InputError
-from chainlab.report.claims import Evidence
-from chainlab.studies.lamp import config as study
-from chainlab.studies.lamp import summaries as tables
-from chainlab.studies.lamp.claims import claims
+from chainlab.studies.lamp import runs, summaries
 from chainlab.studies.lamp.experiments import measure
-from chainlab.studies.lamp.figures import MODELS as COLOURED
-from chainlab.studies.lamp.theory import Theory
-from chainlab.workflow import config as schema
-
-DEFAULTS = yaml.safe_load((Path(__file__).parents[3] / "config.yaml").read_text())
-
-
-def configured(**settings):
-    return schema.load(DEFAULTS | {"lamp": DEFAULTS["lamp"] | settings})
+from chainlab.studies.lamp.methods import METHODS
+from chainlab.studies.migration import upgrade
+from chainlab.studies.registry import STUDIES
+from chainlab.workflow import config, layers
 
 
-def jobs(**settings):
-    config = configured(**settings)
-    named = {variant.label: name for name, variant in study.VARIANTS.items()}
-    return {
-        run["file"]: study.fit_settings(
-            config.lamp, SimpleNamespace(**run | {"model": named[run["model"]]})
-        )
-        for run in study.runs(config)
-    }
+def configured(presets=(), **settings):
+    values = layers.combine(upgrade, presets, others=[{"lamp": settings}])
+    return config.load(values, STUDIES).setups["lamp"]
 
 
-def test_every_variant_is_a_model_with_a_colour():
-    for job in jobs(models=list(study.VARIANTS), datasets=["reuters-like"]).values():
-        assert sequences.create(**job["model"]).name == job["model"]["name"]
-    assert {variant.label for variant in study.VARIANTS.values()} == set(COLOURED)
+def fits(presets=(), **settings):
+    return [run for run in runs.runs(configured(presets, **settings)) if run.data]
 
 
-def test_more_orders_and_seeds_leave_the_other_jobs_alone():
-    before, after = jobs(), jobs(orders=[8, 1, 2, 3, 4, 5, 6], seeds=[1, 0])
-    assert before.items() < after.items()
-    assert not any("ngram" in file and "seed1" in file for file in after)
+def test_every_row_of_the_table_makes_the_model_of_its_module():
+    for run in fits(models=list(METHODS), datasets=["reuters-like"]):
+        assert type(sequences.create(**run.settings["model"])).__module__ == run.code[0]
+
+
+def test_more_orders_and_seeds_leave_the_other_runs_alone():
+    before, after = fits(), fits(orders=[8, 1, 2, 3, 4, 5, 6], seeds=[1, 0])
+    assert {run.id for run in before} < {run.id for run in after}
+    assert not any(run.method == "ngram" and run.about["seed"] for run in after)
 
 
 def test_folds_are_capped_by_the_data_set():
-    files = jobs(datasets=["wikispeedia", "reuters"], models=["recency"], folds=3)
-    assert [file.split("/")[0] for file in files] == ["wikispeedia"] * 3 + ["reuters"]
+    found = fits(datasets=["wikispeedia", "reuters"], models=["recency"], folds=3)
+    assert [run.dataset for run in found] == ["wikispeedia"] * 3 + ["reuters"]
+
+
+def test_the_next_item_preset_follows_the_benchmarks_protocol():
+    assert runs.tests_last_items(configured(["next-item"])) == ["beauty", "lastfm-hetrec"]
+    assert all(run.settings["exclude_seen"] for run in fits(["next-item"]))
 
 
 @pytest.mark.parametrize(
@@ -61,7 +56,7 @@ def test_folds_are_capped_by_the_data_set():
         ({"models": ["kneserney"]}, 'lamp.models.0: .*Did you mean "kneser_ney"'),
         ({"orders": [1000]}, "lamp.orders.0"),
         ({"iterations": 0.7}, "lamp.iterations"),
-        ({"theory": DEFAULTS["lamp"]["theory"] | {"order": 9}}, "at most 4,096"),
+        ({"theory": {"order": 9}}, "at most 4,096"),
     ],
 )
 def test_mistakes_fail_before_any_job(settings, message):
@@ -84,57 +79,65 @@ def test_tables_average_over_folds():
         common | {"test perplexity": value, "weights": [first, 1 - first]}
         for value, first in [(10, 0.6), (14, 0.8)]
     )
-    row = tables.perplexity(runs, "test").iloc[0]
+    row = summaries.perplexity(runs, "test").iloc[0]
     assert (row["perplexity"], row["sd"], row["runs"]) == (12, pytest.approx(8**0.5), 2)
-    assert tables.lag_weights(runs)["weight"].tolist() == pytest.approx([0.7, 0.3])
+    assert summaries.lag_weights(runs)["weight"].tolist() == pytest.approx([0.7, 0.3])
 
 
-@pytest.fixture(scope="module")
-def theory():
-    experiments = Theory(states=2, order=4, steps=1000, walks=20, seed=0)
-    return {name: getattr(experiments, name)() for name in study.THEORY}
+def last_item_runs(dataset, users, exclude_seen=True):
+    """Every user's last item is the second likeliest of those that she has not had."""
+    lists = (
+        [["a", "b", "x", "x"]] * 3 + [["a", "c", "x", "x"]] * 2 + [["d", "a", "c"]] * (users - 5)
+    )
+    trails = Trails(**vars(Trails.from_sequences(lists)) | {"last": True})
+    measures, _ = measure(sequences.NGram(1), trails, 0, 100, 100, exclude_seen)
+    return pd.DataFrame([measures | {"dataset": dataset, "model": "ngram", "headline": True}])
 
 
-def verdicts(theory, format, origin="real", lamp=30.0, first=0.95, events=1000):
-    name, ours = f"{format}-like" if origin == "synthetic" else "data", "LAMP, our fit"
-    rows = [(ours, 6, lamp), ("LSTM, short", None, 80.0), ("LSTM, long", None, 50.0)]
-    rows += [("Kneser-Ney", 1, 100.0), ("Kneser-Ney", 6, 70.0)]
-    perplexity = pd.DataFrame(rows, columns=["model", "order", "perplexity"])
-    weights = pd.DataFrame({"model": ours, "weight": [first, *[(1 - first) / 5] * 5]})
-    measured = {"test_perplexity": perplexity, "lag_weights": weights}
-    measured["sizes"] = pd.DataFrame({"train events": [events]})
-    measured = {key: table.assign(dataset=name, sd=1.0) for key, table in measured.items()}
-    evidence = Evidence(theory | measured, DEFAULTS["lamp"], {name: origin}, {name: format})
-    return {claim.claim: claim.holds for claim in claims(evidence)}
+def test_only_last_items_are_tested_and_each_measure_has_its_error():
+    measured = last_item_runs("mine", 100)
+    assert measured[["test events", "rare or unknown share"]].values.tolist() == [[100, 0.05]]
+    (row,) = summaries.next_item(measured).to_dict("records")
+    assert (row["recall@10"], row["MRR@10"]) == (0.95, 0.475)
+    assert row["NDCG@10"] == pytest.approx(0.95 / np.log2(3))
+    assert row["recall se"] == pytest.approx((0.95 * 0.05 / 99) ** 0.5)
 
 
-@pytest.mark.parametrize(
-    ("claim", "format", "changes", "holds"),
-    [
-        ("LAMP turns first-order on Wikispeedia", "wikispeedia", {}, True),
-        ("LAMP turns first-order on Wikispeedia", "wikispeedia", {"first": 0.6}, False),
-        ("LAMP turns first-order on Wikispeedia", "wikispeedia", {"origin": "synthetic"}, None),
-        ("LAMP turns first-order on Wikispeedia", "trails", {}, None),
-        ("LAMP learns decaying weights on BrightKite", "brightkite", {"first": 0.4}, True),
-        ("LAMP learns decaying weights on BrightKite", "brightkite", {}, False),
-        ("LAMP beats the LSTM on BrightKite", "brightkite", {}, True),
-        ("LAMP beats the LSTM on BrightKite", "brightkite", {"lamp": 60.0}, False),
-        ("LAMP beats the LSTM on BrightKite", "brightkite", {"events": 10**9}, None),
-        ("The LSTM beats LAMP on Reuters", "reuters", {"lamp": 60.0}, True),
-        ("The LSTM beats LAMP on Reuters", "reuters", {}, False),
-        ("Kneser-Ney does use higher orders on Reuters", "reuters", {}, True),
-        ("Kneser-Ney struggles to use higher orders, except on text", "lastfm", {}, False),
-        ("Naive n-grams overfit at higher orders", "lastfm", {}, None),
-    ],
-)
-def test_verdicts_follow_the_tables(theory, claim, format, changes, holds):
-    assert verdicts(theory, format, **changes)[claim] is holds
+def test_published_figures_stand_only_beside_their_own_data_and_protocol():
+    def published(*arguments):
+        return summaries.next_item(last_item_runs(*arguments)).query("source == 'published'")
+
+    assert "BSARec" in published("lastfm-hetrec", 1090)["model"].tolist()
+    assert published("lastfm-hetrec", 1000).empty
+    assert published("lastfm-hetrec", 1090, False).empty
+    assert published("mine", 1090).empty
 
 
-def test_a_theorem_can_fail(theory):
-    claim, wrong = "H(t)/t tends to 1/E[w]", {"exponents": theory["exponents"].assign(limit=0.25)}
-    assert verdicts(theory, "trails")[claim] is True
-    assert verdicts(theory | wrong, "trails")[claim] is False
+@pytest.mark.slow
+def test_own_data_and_an_own_model_go_through_the_workflow(tmp_path):
+    project, target = Project(tmp_path), "results/summaries/lamp/comparison.parquet"
+    mine = tmp_path / "mine.py"
+    mine.write_text((CHECKOUT / "examples/popular_next.py").read_text())
+    museum = {"format": "trails", "path": str(CHECKOUT / "examples/museum-trails.txt")}
+    lamp = {"datasets": ["museum"], "models": ["lamp", "first_order"], "orders": [], "order": 1}
+    project.configure(
+        {
+            "studies": ["lamp"],
+            "datasets": {"museum": museum | {"ends": True}},
+            "lamp": lamp | {"own_models": {"mine": {"path": "mine.py"}}},
+        }
+    )
+    project.run(target)
+    table = pd.read_parquet(tmp_path / target).set_index("key")["test perplexity"]
+    assert table["lamp"] == table["first_order"]
+    assert table["mine"] == pytest.approx(table["lamp"], rel=0.1)
+    predict = ["predict", project.results / "models/museum/lamp.model", "home", "--json"]
+    answer = json.loads(subprocess.check_output([sys.executable, "-m", "chainlab", *predict]))
+    assert len(answer["next"]) == 10
+    assert not answer["assumes_the_trail_goes_on"]
+
+    mine.write_text("def fit(trails):\n    return lambda history: {'home': 2}\n")
+    assert "mine.py: predict(['" in project.run(target, succeeds=False)
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from chainlab import checks
 from chainlab.sequences import limits, memory
 from chainlab.sequences.arrays import Floats, Integers, State, nest, part
 from chainlab.sequences.corpus import Corpus
-from chainlab.sequences.model import Model, draw_known
+from chainlab.sequences.model import Model, draw
 
 BYTES_A_WEIGHT = 40  # with its gradient, Adam's moments and the best checkpoint
 BYTES_AN_ITEM = 8192  # of a training step's softmax
@@ -73,5 +73,5 @@ class Lstm(Model):
         weights, trail = part("network", self._state), [first]
         read = network.reader(weights)
         while len(trail) < length:
-            trail.append(draw_known(network.distributions(weights, read(trail[-1]))[0], rng))
+            trail.append(draw(network.distributions(weights, read(trail[-1]))[0, :-1], rng))
         return np.array(trail, np.int32)

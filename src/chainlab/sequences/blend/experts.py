@@ -146,20 +146,35 @@ class Panel:
         sources = self.corpus.lagged(events[:, None], experts.lags)
         current = sources[:, :1].copy()
 
+        # Sampling asks one expert at a time, so those without weight are passed over.
         rows = np.zeros((len(events), self.corpus.size))
-        experts.chain.add_rows(chain, current, rows)
-        experts.lamp.add_rows(lamp, sources, rows)
-        self.past.add_rows(events, past / np.maximum(review.totals[picked], 1e-30), rows)
-        shares = [
-            chain * experts.chain.left[current[:, 0]],
-            (lamp[:, None] @ experts.lamp.left[sources])[:, 0]
-            + (topics[:, None] @ review.topics[picked])[:, 0],
-            frequency,
-        ]
+        if past.any():
+            self.past.add_rows(events, past / np.maximum(review.totals[picked], 1e-30), rows)
+        dense = np.zeros((len(events), len(experts.bases)))
+        classes = experts.lamp.left.shape[1]
+        of_chain, of_lamp, simple = (
+            dense[:, :classes],
+            dense[:, classes : 2 * classes],
+            dense[:, 2 * classes :],
+        )
+        simple[:, :1] = frequency
+        if chain.any():
+            experts.chain.add_rows(chain, current, rows)
+            of_chain += chain * experts.chain.left[current[:, 0]]
+        if lamp.any() or topics.any():
+            experts.lamp.add_rows(lamp, sources, rows)
+            of_lamp += (lamp[:, None] @ experts.lamp.left[sources])[:, 0]
+            of_lamp += (topics[:, None] @ review.topics[picked])[:, 0]
         for number, (table, found) in enumerate(zip(experts.tables, review.lookups, strict=True)):
-            by_level = np.zeros((len(table.levels), len(events)))
-            by_level[experts.levels[number]] = tables[number].T
-            ranks, backoff = found.ranks.take(picked, axis=1), found.backoff.take(picked, axis=1)
-            shares.append(table.add_rows(ranks, backoff, by_level, rows)[:, None])
-        rows += np.concatenate(shares, axis=1) @ experts.bases
+            if tables[number].any():
+                by_level = np.zeros((len(table.levels), len(events)))
+                by_level[experts.levels[number]] = tables[number].T
+                ranks, backoff = (
+                    found.ranks.take(picked, axis=1),
+                    found.backoff.take(picked, axis=1),
+                )
+                simple[:, 1 + number] = table.add_rows(ranks, backoff, by_level, rows)
+        if len(used := dense.any(axis=0).nonzero()[0]):
+            span = slice(used[0], used[-1] + 1)
+            rows += dense[:, span] @ experts.bases[span]
         return rows

@@ -23,11 +23,14 @@ def weights(state: State, cues: Floats, active: Flags) -> Floats:
 
 
 def train(chances: Floats, active: Flags, cues: Floats, rng: np.random.Generator) -> State:
-    """Maximise the mixture's penalised likelihood. With no events, the weights are equal."""
+    """Maximise the mixture's penalised likelihood. With no events, the weights are equal.
+
+    Training magnifies rounding, which depends on the CPU, so it is done in double precision.
+    """
     (count, experts), width = chances.shape, cues.shape[1]
     shapes = {"inner": (width, HIDDEN), "inner_bias": (HIDDEN,)}
     shapes |= {"outer": (HIDDEN, experts), "outer_bias": (experts,)}
-    state = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+    state = {name: np.zeros(shape) for name, shape in shapes.items()}
     if not count:
         return state | {"mean": np.zeros(width, np.float32), "scale": np.ones(width, np.float32)}
     state["inner"] += rng.normal(0, 0.5 / np.sqrt(width), (width, HIDDEN))
@@ -36,13 +39,13 @@ def train(chances: Floats, active: Flags, cues: Floats, rng: np.random.Generator
     chances = (chances / chances.max(axis=1, keepdims=True) + 1e-12 * active).astype(np.float32)
 
     def gradient(rows: Integers) -> State:
-        slopes = _gradient(state, inputs[rows], chances[rows], active[rows])
+        slopes = _gradient(state, inputs[rows].astype(float), chances[rows], active[rows])
         for name, slope in slopes.items():
             slope += (PRIOR if slope.ndim == 2 else BIAS_PRIOR) / count * state[name]
         return slopes
 
     adam.descend(state, gradient, count, rng, epochs=EPOCHS, batch=BATCH, rate=LEARNING_RATE)
-    return state
+    return {name: array.astype(np.float32) for name, array in state.items()}
 
 
 def _standardise(state: State, cues: Floats) -> Floats:

@@ -14,11 +14,11 @@ from chainlab.sequences.arrays import Flags, Floats, Integers, State, nest, part
 from chainlab.sequences.blend import experts, gate
 from chainlab.sequences.blend.experts import Experts, Panel
 from chainlab.sequences.corpus import FOLDS, Corpus
-from chainlab.sequences.model import Model, draw_known
+from chainlab.sequences.model import Model, draw
 
 GATE_EVENTS = 100_000  # folds are held out in turn until they have given so many events
 FOLD_EVENTS = 150_000  # from one fold, at most
-BYTES_AN_ITEM = 2000  # of the two matrices, while the second is fitted
+BYTES_AN_ITEM = 2400  # of the two matrices, while the second is fitted
 
 Evidence = tuple[Floats, Flags, Floats]
 
@@ -84,16 +84,14 @@ class Blend(Model):
     def _gate(self) -> State:
         return part("gate", self._state)
 
-    def _mix(self, panel: Panel, review: experts.Review, picked: Integers) -> Floats:
-        weights = gate.weights(self._gate, review.cues[picked], review.active[picked])
-        return panel.mix(review, picked, weights)
-
     def _distributions(self, corpus: Corpus, positions: Integers) -> Iterator[Floats]:
         panel = Panel(self._experts, corpus)
         for review in panel.reviews():
             here = positions[slice(*np.searchsorted(positions, review.events[[0, -1]] + [0, 1]))]
             for block in corpus.blocks(here):
-                yield self._mix(panel, review, np.searchsorted(review.events, block))
+                picked = np.searchsorted(review.events, block)
+                weights = gate.weights(self._gate, review.cues[picked], review.active[picked])
+                yield panel.mix(review, picked, weights)
 
     def _chances(self, corpus: Corpus) -> Iterator[Floats]:
         for review in Panel(self._experts, corpus).reviews():
@@ -101,12 +99,17 @@ class Blend(Model):
             yield np.einsum("ex,ex->e", review.chances, weights)
 
     def _walk(self, first: int, length: int, rng: np.random.Generator) -> Integers:
-        trail, depth = np.full(length, first, np.int32), np.arange(length, dtype=np.int32)
-        panel = Panel(self._experts, Corpus(trail, depth, len(self._fit.numbers) + 1))
+        unknown, alone = len(self._fit.numbers), np.eye(self._experts.count)
+        trail, depth = np.full(length, unknown, np.int32), np.arange(length, dtype=np.int32)
+        trail[0], panel = first, Panel(self._experts, Corpus(trail, depth, unknown + 1))
         for step in range(1, length):
-            # The last event is reviewed again, now that its item is drawn.
+            # The event before is reviewed again, now that its item is drawn.
             panel.past.link(step - 1, step)
             events = np.arange(max(step - 1, 1), step + 1)
             review = panel.review(events, settled=len(events) - 1)
-            trail[step] = draw_known(self._mix(panel, review, events[-1:] - events[0])[0], rng)
+            # Draw an expert, given that it will not draw the unknown item, and then its item.
+            weights = gate.weights(self._gate, review.cues[-1:], review.active[-1:])[0]
+            expert = draw(weights * (1 - review.chances[-1]), rng)
+            chances = panel.mix(review, events[-1:] - events[0], alone[expert, None])
+            trail[step] = draw(chances[0, :unknown], rng)
         return trail

@@ -1,12 +1,12 @@
 """Loops over (source, target) pairs of items, which are grouped by target.
 
 Events are grouped by target too, so a pass over them touches one short run of pairs at a time.
-No loop uses fastmath, which would let sums differ from one CPU to the next.
+Only sums in double precision may be reordered, so a fit is the same on every CPU.
 """
 
 import numpy as np
 
-from chainlab.jit import inner, kernel
+from chainlab.jit import kernel
 from chainlab.sequences.arrays import Flags, Floats, Integers
 
 
@@ -101,23 +101,7 @@ def smooth(
             values[pair] = values[pair] * scale[source] + rest[source] * backoff
 
 
-@inner
-def _dot(left: Floats, source: int, right: Floats, target: int, zero: float) -> float:
-    """`left[source] @ right[target]`. Four sums in a fixed order are fast, and alike on any CPU."""
-    a = b = c = d = zero
-    width = left.shape[1]
-    for quarter in range(width // 4):
-        at = 4 * quarter
-        a += left[source, at] * right[target, at]
-        b += left[source, at + 1] * right[target, at + 1]
-        c += left[source, at + 2] * right[target, at + 2]
-        d += left[source, at + 3] * right[target, at + 3]
-    for at in range(width // 4 * 4, width):
-        a += left[source, at] * right[target, at]
-    return (a + b) + (c + d)
-
-
-@kernel
+@kernel(fastmath={"reassoc"})
 def expect_classes(
     sources: Integers, targets: Integers, mass: Floats, left: Floats, right: Floats,
     lefts: Floats, rights: Floats,
@@ -125,14 +109,17 @@ def expect_classes(
     """The sums for one EM step on `mass` ~ `left @ right.T`."""
     for pair in range(len(mass)):
         source, target = np.uint32(sources[pair]), np.uint32(targets[pair])
-        ratio = mass[pair] / _dot(left, source, right, target, np.float32(1e-30))
+        total = 1e-30
+        for group in range(left.shape[1]):
+            total += left[source, group] * right[target, group]
+        ratio = mass[pair] / np.float32(total)
         for group in range(left.shape[1]):
             lefts[source, group] += ratio * right[target, group]
         for group in range(left.shape[1]):
             rights[target, group] += ratio * left[source, group]
 
 
-@kernel
+@kernel(fastmath={"reassoc"})
 def entries(
     starts: Integers, columns: Integers, values: Floats, stay: Floats, left: Floats, right: Floats,
     sources: Integers, targets: Integers, out: Floats,
@@ -142,8 +129,9 @@ def entries(
         target = targets[row]
         for lag in range(sources.shape[1]):
             source = sources[row, lag]
-            total = _dot(left, source, right, target, 0.0)
-            total += stay[source] if source == target else 0.0
+            total = stay[source] if source == target else 0.0
+            for group in range(left.shape[1]):
+                total += left[source, group] * right[target, group]
             low, width = starts[source], starts[source + 1] - starts[source]
             while width > 1:
                 half = width // 2

@@ -50,6 +50,7 @@ class Settings(StudySettings):
     lstm: LstmSettings
     train_items: Count
     accuracy_items: Count
+    exclude_seen: bool
     theory: TheorySettings
 
     @model_validator(mode="after")

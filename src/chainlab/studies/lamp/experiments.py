@@ -69,12 +69,17 @@ def measure(
     return measures, seconds
 
 
+def warm_up(model: Model) -> None:
+    """Load or compile a model's loops on a tiny fit of a copy, so that timings leave that out."""
+    dataclasses.replace(model).fit([["a", "b", "a"]])
+
+
 def _perplexities(chances: Floats, known: Flags) -> Measures:
     return {
         "test perplexity": perplexity_of(chances),
         "test perplexity, known items": perplexity_of(chances[known]),
         "test events": len(chances),
-        "rare or unknown share": float(1 - known.mean()),
+        "rare or unknown share": float(np.mean(~known)),
     }
 
 
@@ -85,4 +90,4 @@ def _on_last_items(model: Model, test: Lists, exclude_seen: bool) -> Measures:
     measures |= {f"top-{top} accuracy": float(np.mean(places <= top)) for top in (1, 10)}
     for name, (mean, error) in ranking.measures(places, TOP).items():
         measures |= {name: mean, f"{name} se": error}
-    return measures
+    return measures | {"seen items excluded": exclude_seen}

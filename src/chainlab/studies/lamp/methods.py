@@ -19,6 +19,7 @@ class Model(Method):
 
 
 _LAMP, _BASELINES = "chainlab.sequences.lamp.model", "chainlab.sequences.baselines"
+_RANKER = "chainlab.sequences.ranker.model"
 _AUTHORS = {"smoothing": "authors"}
 
 # The published figures are the slides' test perplexities. Their LAMP has order 6 and 1.5 iterations.
@@ -49,6 +50,9 @@ _ROWS = [
           {"brightkite": 51.0, "lastfm": 525.7, "reuters": 60.4}, seeded=True),
     Model("blend", "Blend", "#000000", "-", "*", "chainlab.sequences.blend.model",
           order="order", seeded=True),
+    Model("ranker", "Ranker", "#332288", "-", "h", _RANKER, seeded=True),
+    Model("ranker_no_timing", "Ranker, no timing", "#AA4499", "--", "p", _RANKER,
+          {}, {"timing": False}, seeded=True),
 ]
 # fmt: on
 METHODS = {method.key: method for method in _ROWS}

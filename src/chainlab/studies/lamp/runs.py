@@ -21,6 +21,11 @@ def folds_of(setup: Setup[Settings], dataset: str) -> int:
     return int(min(setup.settings.folds, setup.options(dataset).get("folds", 1)))
 
 
+def tests_last_items(setup: Setup[Settings]) -> list[str]:
+    """The data sets with `split: last`."""
+    return [name for name in setup.datasets if setup.options(name).get("split") == "last"]
+
+
 def _headline_order(settings: Settings, model: Model) -> int:
     """The order at which a model enters the tables; 0 if it takes none."""
     return int(getattr(settings, model.order)) if model.order else 0
@@ -64,6 +69,7 @@ def _fit(
         "seed": seed if model.seeded else None,
         "train_items": settings.train_items,
         "accuracy_items": settings.accuracy_items if headline else 0,
+        "exclude_seen": settings.exclude_seen,
         "save": is_first and setup.is_own(dataset) and model.key in METHODS,
     }
     about = {"model": model.key, "order": order, "fold": fold, "seed": seed, "curve": model.curve}
@@ -109,6 +115,8 @@ def saved(runs: list[Run]) -> list[str]:
 def memory(run: Run, input_mb: float) -> float:
     """MB for a fit. A stored event takes 4 bytes, and each lag of an n-gram's about 60 here."""
     lags = 2 + (0 if run.method == "recency" else run.settings["model"].get("order", 0))
+    if run.settings["model"].get("name") == "ranker":
+        return 1500 + 150 * input_mb
     return 1200 + 30 * input_mb * lags if run.method == "blend" else 600 + 20 * input_mb * lags
 
 

@@ -6,9 +6,18 @@ Besides its measures a run has `dataset`, `model`, `order` (0 if it has none), `
 
 import pandas as pd
 
+from chainlab.studies.lamp.benchmark import PUBLISHED
 from chainlab.workflow.results import Results
 
 KEYS = ["dataset", "model", "order"]
+RANKING = {
+    "recall": "recall@10",
+    "recall se": "recall se",
+    "mrr": "MRR@10",
+    "mrr se": "MRR se",
+    "ndcg": "NDCG@10",
+    "ndcg se": "NDCG se",
+}
 THEORY = ("steady_state", "exponents", "mixing", "expressivity")
 
 
@@ -22,6 +31,7 @@ def tables(results: Results) -> dict[str, pd.DataFrame]:
         "comparison": comparison(runs),
         "lstm_timing": timing(runs),
         "sizes": sizes(runs),
+        "next_item": next_item(runs),
     } | {name: rows for name in THEORY for _, rows in results.each(name)}
 
 
@@ -40,6 +50,7 @@ def perplexity(runs: pd.DataFrame, part: str) -> pd.DataFrame:
 
 
 def lag_weights(runs: pd.DataFrame) -> pd.DataFrame:
+    """The mean weight of each lag, for each LAMP at the tables' order."""
     lamps = runs[runs["headline"] & runs["curve"] & (runs["weights"].map(len) > 0)]
     rows = [
         (run.dataset, run.model, lag, weight)
@@ -52,6 +63,7 @@ def lag_weights(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def comparison(runs: pd.DataFrame) -> pd.DataFrame:
+    """Every model's perplexities, accuracies and size, at the tables' order."""
     groups = runs[runs["headline"]].groupby(KEYS, sort=False)
     perplexities = ["test perplexity", "test perplexity, known items", "train perplexity"]
     table = groups[[*perplexities, "top-1 accuracy", "top-10 accuracy"]].mean()
@@ -59,6 +71,26 @@ def comparison(runs: pd.DataFrame) -> pd.DataFrame:
         table.insert(1, "sd", groups["test perplexity"].std())
     table["parameters"] = groups["parameters"].mean().round().astype(int)
     return _blank_orders(table.reset_index())
+
+
+def next_item(runs: pd.DataFrame) -> pd.DataFrame:
+    """Ranking measures on the data sets with `split: last`, then any figures published for them.
+
+    Measures and their standard errors, which are over trails, are means over the seeds.
+    """
+    rows = []
+    tested = runs[runs["headline"] & runs["ndcg"].notna()] if "ndcg" in runs else runs[:0]
+    for dataset, of_data in tested.groupby("dataset", sort=False):
+        for model, seeds in of_data.groupby("model", sort=False):
+            about = {"dataset": dataset, "model": model, "source": "measured", "note": ""}
+            spread = {"NDCG sd over seeds": seeds["ndcg"].std()}
+            rows.append(about | seeds[list(RANKING)].mean().to_dict() | spread)
+        first = of_data.iloc[0]
+        rivals = PUBLISHED.get((str(dataset).lower(), first["test events"]), [])
+        for rival in rivals if first["seen items excluded"] else []:
+            rows.append({"dataset": dataset, "source": "published", **rival._asdict()})
+    columns = ["dataset", "model", "source", *RANKING, "NDCG sd over seeds", "note"]
+    return pd.DataFrame(rows, columns=columns).rename(columns=RANKING)
 
 
 def timing(runs: pd.DataFrame) -> pd.DataFrame:
