@@ -1,5 +1,7 @@
 """The 95% intervals cover 95%, by seeded simulation from a model that is exactly true."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -111,6 +113,19 @@ def test_simulated_widths_are_close_to_the_exact_ones(edges, monkeypatch):
     monkeypatch.setattr(intervals, "MOST_EXACT", 1000)
     ratios = simulated / widths()
     assert ratios.mean() == pytest.approx(1, abs=0.04) and ratios.between(0.7, 1.5).all()
+
+
+def test_many_lists_of_few_items_need_little_memory():
+    rng, lists = np.random.default_rng(0), 50_000
+    edges = pd.DataFrame({"source": 200 + np.arange(lists).repeat(3)})
+    edges["target"] = rng.integers(200, size=len(edges))
+    departures = pd.Series(3, 200 + np.arange(lists))
+    fit = invert(edges, edges["target"].value_counts(), departures)
+    invert(ring(5), pd.Series([10, 11, 12, 11, 10])).ranking.head()  # imports and compiles
+    tracemalloc.start()
+    ranked, peak = fit.ranking["lower"].count(), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert ranked == 200 and peak < 50e6  # a column for each item would take 160 MB
 
 
 def test_intervals_are_worked_out_only_when_asked_for(monkeypatch):

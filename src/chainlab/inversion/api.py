@@ -85,7 +85,7 @@ def invert(
     network, traffic = read_traffic(network, counts, settings)
     if isinstance(edges, Graph) and not edges.known:
         once = table.loc[table["count"] == 1, "target"] if "count" in table else pd.Series()
-        by_node = once.value_counts().reindex(network.labels, fill_value=0).to_numpy(float)
+        by_node = once.value_counts().reindex(network.labels, fill_value=0).to_numpy()
         traffic = dataclasses.replace(traffic, followed_once=by_node)
     inverted = method == "inversion"
     estimate = (by_inversion if inverted else by_baseline)(network, traffic, settings)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chainlab.inversion import baselines, own_method
+from chainlab.inversion.arrays import Floats, Integers, Mask
 from chainlab.inversion.feasibility.cuts import ShortfallError
 from chainlab.inversion.feasibility.explanation import explain
 from chainlab.inversion.graph.links import Links
@@ -28,17 +29,17 @@ class Estimate:
     traffic: Traffic
     settings: Settings
     trace: list[Progress]
-    log_scores: np.ndarray
+    log_scores: Floats
     """Of s**power. Minus infinity for a score of 0, and NaN for none."""
-    groups: np.ndarray
+    groups: Integers
     """From 1, the busiest; 0 for a node without a positive score."""
-    clicks: np.ndarray
+    clicks: Floats
     """Departures over links."""
-    entering: np.ndarray
+    entering: Floats
     """Arrivals from the outside node."""
-    probabilities: np.ndarray
+    probabilities: Floats
     """By link."""
-    forced: np.ndarray
+    forced: Mask
     """By link: whether no chain with these visits can use it."""
     log_outside: float = -np.inf
     """The logarithm of f on a link to the outside node, if that competes with the others."""
@@ -46,17 +47,17 @@ class Estimate:
     """What the solver was given and found. A baseline has none."""
 
     @property
-    def scores(self) -> np.ndarray:
+    def scores(self) -> Floats:
         logs = self.log_scores / self.settings.power
         return np.where(np.isneginf(logs), 0.0, np.exp(logs.clip(-LARGEST_LOG, LARGEST_LOG)))
 
     @property
-    def flows(self) -> np.ndarray:
+    def flows(self) -> Floats:
         """By link."""
         return self.network.links.spread(self.clicks) * self.probabilities
 
     @property
-    def position(self) -> np.ndarray:
+    def position(self) -> Floats:
         """The visits over links that each node would get if all scores were equal."""
         links = self.network.links
         even = transition_probabilities(links, np.zeros(links.size))
@@ -152,7 +153,7 @@ def by_inversion(network: Network, traffic: Traffic, settings: Settings) -> Esti
     )
 
 
-def scale_weights(groups: np.ndarray, visits: np.ndarray) -> np.ndarray:
+def scale_weights(groups: Integers, visits: Floats) -> Floats:
     """Each node's weight in its group's geometric mean, which is set to 1.
 
     The weights are equal, unless that would pass a rare node's noise on to every score of the
@@ -164,7 +165,7 @@ def scale_weights(groups: np.ndarray, visits: np.ndarray) -> np.ndarray:
     return weights / np.bincount(groups, weights)[groups]
 
 
-def log_pulls(log_scores: np.ndarray, weights: np.ndarray, f: own_f.Response | None) -> np.ndarray:
+def log_pulls(log_scores: Floats, weights: Floats, f: own_f.Response | None) -> Floats:
     """log f(s, w) for pairs of a target's score and a weight; minus infinity if either is none."""
     pulling = (weights > 0) & np.isfinite(log_scores)
     logs, weights, result = log_scores[pulling], weights[pulling], np.full(len(pulling), -np.inf)
@@ -172,7 +173,7 @@ def log_pulls(log_scores: np.ndarray, weights: np.ndarray, f: own_f.Response | N
     return result
 
 
-def follow(links: Links, log_scores: np.ndarray, f: own_f.Response | None) -> np.ndarray:
+def follow(links: Links, log_scores: Floats, f: own_f.Response | None) -> Floats:
     """Each link's probability under these scores."""
     if f is not None:
         pulls = np.exp(log_pulls(log_scores[links.targets], links.weights, f))
@@ -181,7 +182,7 @@ def follow(links: Links, log_scores: np.ndarray, f: own_f.Response | None) -> np
     return transition_probabilities(links, log_scores)
 
 
-def _numbered(leaders: np.ndarray, arrivals: np.ndarray, scored: np.ndarray) -> np.ndarray:
+def _numbered(leaders: Integers, arrivals: Floats, scored: Mask) -> Integers:
     """Groups as 1, 2, ... by their arrivals, the busiest first; 0 for nodes without a score."""
     present = np.flatnonzero(np.bincount(leaders, scored))
     totals = np.bincount(leaders, arrivals)[present]

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats, Integers
 from chainlab.inversion.estimation import Estimate, scale_weights
 from chainlab.inversion.graph.prefetch import prefetch
 from chainlab.inversion.graph.problem import Problem, State
@@ -33,8 +34,8 @@ SOLVED = 1e-5  # the residual above which the solver's own error can rival the n
 class Margins:
     """How far below and above each node's log score the interval reaches."""
 
-    below: np.ndarray
-    above: np.ndarray
+    below: Floats
+    above: Floats
 
 
 def why_none(estimate: Estimate) -> str:
@@ -85,23 +86,24 @@ def margins(estimate: Estimate) -> Margins:
     rivalled = np.flatnonzero(np.bincount(problem.groups)[problem.groups] > 1)
     own_effect = (1 - weights) / information.clip(min=1e-12)
 
-    def shared(errors: np.ndarray, noises: np.ndarray) -> np.ndarray:
+    def shared(errors: Floats, noises: Floats) -> Floats:
         """From errors of the log scores and the noises in the arrivals that cause them, the part
-        of each centred error that the other nodes' errors determine. Columns are draws."""
-        noises *= own_effect[:, None]
+        of each centred error that the other nodes' errors determine. Rows are the `rivalled`
+        nodes, and columns are draws."""
+        noises *= own_effect[rivalled, None]
         errors -= noises
-        errors -= (means @ (errors + noises))[groups]
+        errors -= (means[:, rivalled] @ (errors + noises))[groups[rivalled]]
         return errors
 
+    variance, simulated = np.zeros((2, len(groups)))
     if len(rivalled) <= MOST_EXACT:
-        variance = (shared(*_whole_basis(problem, state, rivalled)) ** 2).sum(axis=1)
-        simulated = np.zeros_like(variance)
+        variance[rivalled] = (shared(*_whole_basis(problem, state, rivalled)) ** 2).sum(axis=1)
     else:
         # Seeded by the counts, so that the simulation's error averages out as the counts' does.
         rng = np.random.default_rng(zlib.crc32(estimate.traffic.visits.tobytes()))
-        errors, noises = _simulate(problem, state, information, rng)
+        errors, noises = _simulate(problem, state, information, rivalled, rng)
         overlaps = errors[:, :BASIS].T @ noises
-        variance, simulated = _deflated(shared(errors, noises), overlaps)
+        variance[rivalled], simulated[rivalled] = _deflated(shared(errors, noises), overlaps)
     # Student's quantile, at Satterthwaite's degrees of freedom, allows for the simulation's noise.
     total = variance + (1 - weights) * own_effect
     doubt = (simulated / total.clip(min=1e-300)) ** 2 / DRAWS
@@ -120,7 +122,7 @@ def margins(estimate: Estimate) -> Margins:
     return Margins(below[:size] + excess.clip(min=0), above[:size] - excess.clip(max=0))
 
 
-def _excess(traffic: Traffic) -> np.ndarray:
+def _excess(traffic: Traffic) -> Floats:
     """How much too high each log score is if the graph lacks links that nobody followed.
 
     Following Good and Turing, such links would have brought about as many visits as there are
@@ -131,9 +133,7 @@ def _excess(traffic: Traffic) -> np.ndarray:
     return -np.log1p(-np.minimum(traffic.followed_once, traffic.visits) / (traffic.visits + 0.5))
 
 
-def _whole_basis(
-    problem: Problem, state: State, nodes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _whole_basis(problem: Problem, state: State, nodes: Integers) -> tuple[Floats, Floats]:
     """Errors whose outer products add up to the inverse Hessian exactly, and their noises."""
     from scipy import linalg
 
@@ -141,15 +141,13 @@ def _whole_basis(
     ties = (chain.T @ (chain * problem.departures[:, None])).toarray()
     np.fill_diagonal(ties, 0)
     hessian = np.diag(ties.sum(axis=1) * (1 + RIDGE) + 1e-300) - ties
-    errors, noises = np.zeros((2, problem.links.size, len(nodes)))
-    noises[nodes] = factor = linalg.cholesky(hessian, lower=True)
-    errors[nodes] = linalg.solve_triangular(factor, np.eye(len(nodes)), lower=True).T
-    return errors, noises
+    factor = linalg.cholesky(hessian, lower=True)
+    return linalg.solve_triangular(factor, np.eye(len(nodes)), lower=True).T, factor
 
 
 def _simulate(
-    problem: Problem, state: State, information: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+    problem: Problem, state: State, information: Floats, nodes: Integers, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
     """Errors of the log scores, and the noises in the arrivals that cause them, as columns.
 
     The first `BASIS` noises are independent from node to node, which stirs the loosely tied parts
@@ -158,27 +156,28 @@ def _simulate(
     links = problem.links
     spreads = np.sqrt(12 * problem.flows(state))  # a uniform draw has variance 1 / 12
 
-    def draw() -> np.ndarray:
+    def draw() -> Floats:
         noise, uniforms = np.zeros((links.size, 1)), rng.random(len(spreads))
         _add_noise(links.starts, links.targets, state.probabilities, spreads, uniforms, noise)
         return noise[:, 0]
 
-    def stir() -> np.ndarray:
+    def stir() -> Floats:
         moves = rng.standard_normal(links.size) / np.sqrt(information.clip(min=1e-300))
         return information * _centred(moves, information, problem.groups)
 
     solve = _solver(problem, state, information, probe=stir())
-    errors, noises = np.empty((2, BASIS + DRAWS, links.size))
+    errors, noises = np.empty((2, BASIS + DRAWS, len(nodes)))
     for row in range(BASIS + DRAWS):
-        noises[row] = left = stir() if row < BASIS else draw()
-        errors[row] = solve(left)
-        noises[row] -= left
+        noise = stir() if row < BASIS else draw()
+        noises[row] = noise[nodes]
+        errors[row] = solve(noise)[nodes]
+        noises[row] -= noise[nodes]
     return errors.T, noises.T
 
 
 def _solver(
-    problem: Problem, state: State, information: np.ndarray, probe: np.ndarray
-) -> Callable[[np.ndarray], np.ndarray]:
+    problem: Problem, state: State, information: Floats, probe: Floats
+) -> Callable[[Floats], Floats]:
     """The cheapest way to the errors that a noise causes. It leaves what it misses in the noise.
 
     A rough solve with the cheap preconditioner cannot see a cluster that few clicks tie to the
@@ -198,12 +197,12 @@ def _solver(
     ]
 
 
-def _centred(values: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def _centred(values: Floats, weights: Floats, groups: Integers) -> Floats:
     means = np.bincount(groups, weights * values) / np.bincount(groups, weights).clip(min=1e-300)
     return values - means[groups]
 
 
-def _deflated(errors: np.ndarray, overlaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _deflated(errors: Floats, overlaps: Floats) -> tuple[Floats, Floats]:
     """The variance of each row of `errors`, and the part of it that rests on chance.
 
     `overlaps` are the products, under the Hessian, of the first `BASIS` columns with all. They give
@@ -216,7 +215,7 @@ def _deflated(errors: np.ndarray, overlaps: np.ndarray) -> tuple[np.ndarray, np.
     return np.einsum("ij,ij->i", duals, basis).clip(min=0) + simulated, simulated
 
 
-def _cumulants(problem: Problem, state: State) -> tuple[np.ndarray, np.ndarray]:
+def _cumulants(problem: Problem, state: State) -> tuple[Floats, Floats]:
     """The variance of each node's arrivals, which is the Hessian's diagonal, and their third
     central moment."""
     variances = problem.flows(state) * (1 - state.probabilities).clip(min=0)
@@ -226,12 +225,12 @@ def _cumulants(problem: Problem, state: State) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _add_noise(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    probabilities: np.ndarray,
-    spreads: np.ndarray,
-    uniforms: np.ndarray,
-    noise: np.ndarray,
+    starts: Integers,
+    targets: Integers,
+    probabilities: Floats,
+    spreads: Floats,
+    uniforms: Floats,
+    noise: Floats,
 ) -> None:
     """Noise with the covariance of each source's multinomial choices, added up by target."""
     for source in range(len(starts) - 1):

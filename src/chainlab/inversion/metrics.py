@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from chainlab.errors import InputError
+from chainlab.inversion.arrays import Floats
 
 EDGE = ["source", "target"]
 
@@ -37,7 +38,7 @@ def compare(transitions: pd.DataFrame, observed: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(by_source, labels)[departures > 0]
 
 
-def summarise(by_source: pd.DataFrame, repeats: np.ndarray | float = 1.0) -> dict[str, float]:
+def summarise(by_source: pd.DataFrame, repeats: Floats | float = 1.0) -> dict[str, float]:
     """The three metrics, with each source counted `repeats` times."""
     departures, edges, errors = (
         by_source[name] for name in ["departures", "edges", "squared_error"]

@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
 from chainlab.errors import InputError
+from chainlab.inversion.arrays import Floats, Mask
 from chainlab.inversion.errors import name_some
 from chainlab.inversion.graph.network import Network, read_counts
 from chainlab.inversion.settings import OwnMethod
 
 
-def call(
-    method: OwnMethod, network: Network, visits: np.ndarray, in_graph: np.ndarray
-) -> np.ndarray:
+def call(method: OwnMethod, network: Network, visits: Floats, in_graph: Mask) -> Floats:
     """The method's score for each node. It sees copies, and no observed transitions."""
     edges = network.edges.assign(weight=network.links.weights[network.slots].copy())
     returned = method(edges, pd.Series(visits, network.labels, name="visits", copy=True))

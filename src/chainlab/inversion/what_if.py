@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from chainlab.errors import InputError
+from chainlab.inversion.arrays import Floats, Mask
 from chainlab.inversion.errors import name_some
 from chainlab.inversion.estimation import Estimate, follow, log_pulls
 from chainlab.inversion.graph import formats
@@ -23,7 +24,7 @@ from chainlab.inversion.solvers import own_f, steady_state
 class _Change:
     """The nodes whose links change (a mask), with their `old` and `new` links."""
 
-    sources: np.ndarray
+    sources: Mask
     old: Links
     new: Links
 
@@ -36,7 +37,7 @@ def transitions(estimate: Estimate, add: object, remove: object) -> pd.DataFrame
     return pd.DataFrame(ends | {"probability": chain.weights})
 
 
-def visits(estimate: Estimate, add: object, remove: object) -> tuple[np.ndarray, np.ndarray]:
+def visits(estimate: Estimate, add: object, remove: object) -> tuple[Floats, Floats]:
     """Each node's visits before and after the change."""
     change = _read_change(estimate, add, remove)
     traffic, links, labels = estimate.traffic, estimate.network.links, estimate.network.labels
@@ -63,7 +64,7 @@ def visits(estimate: Estimate, add: object, remove: object) -> tuple[np.ndarray,
     return before, (before + (after - present)).clip(min=0)
 
 
-def _onward(estimate: Estimate, present: np.ndarray) -> np.ndarray:
+def _onward(estimate: Estimate, present: Floats) -> Floats:
     """The share of each node's visitors that follow a link."""
     onward = np.divide(estimate.clicks, present, out=np.zeros(len(present)), where=present > 0)
     # A node that was never visited, but that a prior or a baseline scores, is taken to be average.
@@ -73,7 +74,7 @@ def _onward(estimate: Estimate, present: np.ndarray) -> np.ndarray:
     return onward
 
 
-def _onward_beside_outside(estimate: Estimate, change: _Change, present: np.ndarray) -> np.ndarray:
+def _onward_beside_outside(estimate: Estimate, change: _Change, present: Floats) -> Floats:
     """The same for the changed nodes, when their links compete with one to the outside."""
     new, traffic = change.new, estimate.traffic
     logs = log_pulls(estimate.log_scores[new.targets], new.weights, _f(estimate))
@@ -88,11 +89,11 @@ def _f(estimate: Estimate) -> own_f.Response | None:
     return own_f.checked(estimate.settings.f) if estimate.settings.f else None
 
 
-def _probabilities(estimate: Estimate, links: Links) -> np.ndarray:
+def _probabilities(estimate: Estimate, links: Links) -> Floats:
     return follow(links, estimate.log_scores, _f(estimate))
 
 
-def _replaced(estimate: Estimate, change: _Change, probabilities: np.ndarray) -> Links:
+def _replaced(estimate: Estimate, change: _Change, probabilities: Floats) -> Links:
     """The whole chain, with probabilities as weights and the changed nodes' new links."""
     links, new = estimate.network.links, change.new
     degrees = np.where(change.sources, np.diff(new.starts), np.diff(links.starts))

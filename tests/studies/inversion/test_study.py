@@ -77,6 +77,7 @@ def test_verdicts_follow_the_table(origin, inversion, lowest, close):
     rmse = pd.DataFrame({"method": methods, "RMSE": [1, 0.65, 0.83, 0.66, inversion], "sd": 0.01})
     rmse = rmse.assign(
         dataset="d",
+        key=methods,
         unweighted=rmse["RMSE"],
         published=[1, 0.65, 0.83, 0.65, 0.57],
         **{"slide row": "Wiki"},
@@ -101,7 +102,7 @@ def test_figures_survive_a_graph_with_nothing_to_rank(tmp_path):
         (figures.draw_rmse, summaries.rmse(runs, ["d"], ["popularity"], {})),
         (figures.draw_convergence, summaries.convergence(trace.assign(dataset="d"))),
     ]:
-        figure = draw(table.assign(dataset="d"))
+        figure = draw(table.assign(dataset="d", key="popularity"))
         theme.save(figure, tmp_path / "figure.png")
         assert [axes.get_title() for axes in figure.axes] in (["d"], ["nothing to show"])
 

@@ -11,8 +11,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    import numpy as np
-
+    from chainlab.inversion.arrays import Floats, Mask
     from chainlab.inversion.graph.links import Links
 
 
@@ -21,6 +20,6 @@ def names() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__)]
 
 
-def load(name: str) -> "Callable[[Links, np.ndarray, np.ndarray], np.ndarray]":
+def load(name: str) -> "Callable[[Links, Floats, Mask], Floats]":
     """The `scores` of one baseline. No other is imported, so none can make its results stale."""
     return importlib.import_module(f"{__name__}.{name}").scores

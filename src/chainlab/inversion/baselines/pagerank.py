@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats, Mask
 from chainlab.inversion.graph.links import Links
 from chainlab.inversion.graph.problem import transition_probabilities
 
 DAMPING = 0.85
 
 
-def scores(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.ndarray:
+def scores(links: Links, visits: Floats, in_graph: Mask) -> Floats:
     onward = links.matrix(DAMPING * transition_probabilities(links, np.zeros(links.size))).T
     jumps = in_graph / in_graph.sum()
     ranks = jumps

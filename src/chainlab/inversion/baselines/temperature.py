@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
+from chainlab.inversion.arrays import Floats, Mask
 from chainlab.inversion.errors import ConvergenceError
 from chainlab.inversion.graph.links import Links
 
 
-def scores(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.ndarray:
+def scores(links: Links, visits: Floats, in_graph: Mask) -> Floats:
     sources = links.sources()
     weights = links.weights / (links.weights.mean() or 1) * (sources != links.targets)
     logs = np.zeros(links.size)

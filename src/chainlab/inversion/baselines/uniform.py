@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats, Mask
 from chainlab.inversion.graph.links import Links
 
 
-def scores(links: Links, visits: np.ndarray, in_graph: np.ndarray) -> np.ndarray:
+def scores(links: Links, visits: Floats, in_graph: Mask) -> Floats:
     return np.ones(links.size)

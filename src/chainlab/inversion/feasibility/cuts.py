@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from chainlab.inversion.arrays import Integers, Mask
 from chainlab.inversion.feasibility.max_flow import Flow, Side
 from chainlab.inversion.graph.problem import Problem, State, find_groups
 
@@ -23,7 +24,7 @@ class ShortfallError(Exception):
     blocked: Side
 
 
-def usable_edges(problem: Problem, tol: float) -> np.ndarray:
+def usable_edges(problem: Problem, tol: float) -> Mask:
     """A mask of the edges that are not forced to zero. Raises `ShortfallError`."""
     total = max(problem.arrivals.sum(), problem.departures.sum())
     shift = 61 - np.frexp(total)[1]  # a power of two keeps whole counts exact
@@ -41,9 +42,7 @@ def usable_edges(problem: Problem, tol: float) -> np.ndarray:
     return _within_blocks(problem, flow.sources, flow.flows > noise, tol)
 
 
-def _within_blocks(
-    problem: Problem, sources: np.ndarray, carrying: np.ndarray, tol: float
-) -> np.ndarray:
+def _within_blocks(problem: Problem, sources: Integers, carrying: Mask, tol: float) -> Mask:
     """Flow can move onto an edge only round a cycle that takes it off `carrying` edges."""
     from scipy import sparse
     from scipy.sparse import csgraph

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from chainlab.inversion.arrays import Floats, Mask
 from chainlab.inversion.errors import InfeasibleError, name_some
 from chainlab.inversion.feasibility.cuts import ShortfallError
 from chainlab.inversion.graph.problem import Problem, start
@@ -47,12 +48,12 @@ def explain(
     return InfeasibleError(message, needy.tolist(), float(needed - offered), stuck.tolist())
 
 
-def _worst_first(labels: pd.Index, mask: np.ndarray, amounts: np.ndarray) -> pd.Index:
+def _worst_first(labels: pd.Index, mask: Mask, amounts: Floats) -> pd.Index:
     nodes = np.flatnonzero(mask[: len(labels)])
     return labels[nodes[np.argsort(-amounts[nodes], kind="stable")]]
 
 
-def _who(nodes: pd.Index, added: np.ndarray) -> str:
+def _who(nodes: pd.Index, added: Mask) -> str:
     """`added` masks the nodes that the user's graph lacks; the first is the outside."""
     names = [name_some(nodes)] if len(nodes) else []
     return " and ".join(names + ["the outside"] * int(added[:1].any()))

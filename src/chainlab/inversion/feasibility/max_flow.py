@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chainlab.inversion.arrays import Integers, Mask
 from chainlab.inversion.graph.links import Links, sort_by
 from chainlab.jit import kernel
 
@@ -17,14 +18,14 @@ from chainlab.jit import kernel
 class Side(NamedTuple):
     """One side of a minimum cut, as masks of the nodes."""
 
-    receivers: np.ndarray
-    senders: np.ndarray
+    receivers: Mask
+    senders: Mask
 
 
 class Flow:
     """A flow on `links`. `excess` is unmet demand or, where negative, spare departures."""
 
-    def __init__(self, links: Links, supply: np.ndarray) -> None:
+    def __init__(self, links: Links, supply: Integers) -> None:
         self.links = links
         self.sources = links.sources()
         self.flows = np.zeros(len(links.targets), np.int64)
@@ -35,7 +36,7 @@ class Flow:
         self._edges = np.concatenate([in_edges, np.arange(count, dtype=in_edges.dtype)])
         self._ends = np.concatenate([self.sources[in_edges] + links.size, links.targets])
 
-    def meet(self, demand: np.ndarray) -> None:
+    def meet(self, demand: Integers) -> None:
         """Add `demand` and meet as much of it as can be met."""
         self.excess[: len(demand)] += demand
         while True:
@@ -53,11 +54,11 @@ class Flow:
         """The senders that cannot place more than `noise`, and the receivers that they link to."""
         return self._side(self.excess < -noise, backwards=True)
 
-    def _side(self, seeds: np.ndarray, backwards: bool) -> Side:
+    def _side(self, seeds: Mask, backwards: bool) -> Side:
         reached = self._distances(seeds, backwards) < len(seeds)
         return Side(reached[: self.links.size], reached[self.links.size :])
 
-    def _distances(self, seeds: np.ndarray, backwards: bool) -> np.ndarray:
+    def _distances(self, seeds: Mask, backwards: bool) -> Integers:
         distances = np.where(seeds, 0, len(seeds)).astype(np.int32)
         queue = np.empty(len(seeds), np.uint32)
         _search(self._starts, self._edges, self._ends, self.flows, backwards, distances, queue)
@@ -66,13 +67,13 @@ class Flow:
 
 @kernel
 def _search(
-    starts: np.ndarray,
-    edges: np.ndarray,
-    ends: np.ndarray,
-    flows: np.ndarray,
+    starts: Integers,
+    edges: Integers,
+    ends: Integers,
+    flows: Integers,
     backwards: bool,
-    distances: np.ndarray,
-    queue: np.ndarray,
+    distances: Integers,
+    queue: Integers,
 ) -> None:
     """Breadth first from the vertices at distance 0, along or against the way demand can go."""
     far, head, tail = len(distances), 0, 0
@@ -93,13 +94,13 @@ def _search(
 
 @kernel
 def _push(
-    starts: np.ndarray,
-    edges: np.ndarray,
-    ends: np.ndarray,
-    flows: np.ndarray,
-    excess: np.ndarray,
-    heights: np.ndarray,
-    active: np.ndarray,
+    starts: Integers,
+    edges: Integers,
+    ends: Integers,
+    flows: Integers,
+    excess: Integers,
+    heights: Integers,
+    active: Integers,
 ) -> bool:
     """Push demand downhill in waves. False when the heights are due to be remade.
 

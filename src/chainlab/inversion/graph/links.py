@@ -1,10 +1,12 @@
 """A graph on the nodes 0 to n - 1, in compressed rows."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from chainlab.inversion.arrays import Floats, Integers, Mask
 from chainlab.jit import kernel
 
 if TYPE_CHECKING:
@@ -13,44 +15,46 @@ if TYPE_CHECKING:
 # Unsigned, so that kernels skip the test for negative indices.
 INDEX = np.uint32
 
+Kind = TypeVar("Kind", bound=np.generic)
+
 
 @dataclass(frozen=True)
 class Links:
     """Edges sorted by source: node i's are those from `starts[i]` up to `starts[i + 1]`."""
 
-    starts: np.ndarray
-    targets: np.ndarray
-    weights: np.ndarray
+    starts: Integers
+    targets: Integers
+    weights: Floats
 
     @property
     def size(self) -> int:
         return len(self.starts) - 1
 
     @property
-    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def arrays(self) -> tuple[Integers, Integers, Floats]:
         return self.starts, self.targets, self.weights
 
-    def spread(self, by_source: np.ndarray) -> np.ndarray:
+    def spread(self, by_source: NDArray[Kind]) -> NDArray[Kind]:
         """Each edge's source's value."""
         return np.repeat(by_source, np.diff(self.starts))
 
-    def sources(self) -> np.ndarray:
+    def sources(self) -> Integers:
         return self.spread(np.arange(self.size, dtype=INDEX))
 
-    def sum_in(self, by_edge: np.ndarray) -> np.ndarray:
-        return np.bincount(self.targets, by_edge, self.size)
+    def sum_in(self, by_edge: Floats) -> Floats:
+        return np.bincount(self.targets, by_edge, self.size).astype(float, copy=False)
 
-    def sum_out(self, by_edge: np.ndarray) -> np.ndarray:
-        return np.bincount(self.sources(), by_edge, self.size)
+    def sum_out(self, by_edge: Floats) -> Floats:
+        return np.bincount(self.sources(), by_edge, self.size).astype(float, copy=False)
 
-    def matrix(self, by_edge: np.ndarray) -> "csr_array":
+    def matrix(self, by_edge: Floats) -> "csr_array":
         """A sparse matrix with a row for each source."""
         from scipy import sparse
 
         targets, starts = self.targets.astype(np.int32), self.starts.astype(np.int32)
         return sparse.csr_array((by_edge, targets, starts), shape=(self.size, self.size))
 
-    def only(self, keep: np.ndarray) -> "Links":
+    def only(self, keep: Mask) -> "Links":
         if keep.all():
             return self
         kept = np.zeros(len(keep) + 1, INDEX)
@@ -59,8 +63,8 @@ class Links:
 
 
 def compress(
-    size: int, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray
-) -> tuple[Links, np.ndarray, np.ndarray]:
+    size: int, sources: Integers, targets: Integers, weights: Floats
+) -> tuple[Links, Integers, Mask]:
     """The links, each given edge's place among them, and whether it was the first to go there.
 
     A single weight stands for all.
@@ -74,7 +78,7 @@ def compress(
     return Links(starts, merged_targets[: starts[-1]], merged_weights[: starts[-1]]), slots, first
 
 
-def sort_by(nodes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+def sort_by(nodes: Integers, size: int) -> tuple[Integers, Integers]:
     """A stable counting sort: where each node's run starts, and the order."""
     starts, order = np.zeros(size + 2, INDEX), np.empty(len(nodes), INDEX)
     _counting_sort(nodes, starts, order)
@@ -82,7 +86,7 @@ def sort_by(nodes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def _counting_sort(nodes: np.ndarray, starts: np.ndarray, order: np.ndarray) -> None:
+def _counting_sort(nodes: Integers, starts: Integers, order: Integers) -> None:
     for row in range(len(nodes)):
         starts[nodes[row] + 2] += 1
     for node in range(2, len(starts)):
@@ -94,15 +98,15 @@ def _counting_sort(nodes: np.ndarray, starts: np.ndarray, order: np.ndarray) -> 
 
 @kernel
 def _merge(
-    starts: np.ndarray,
-    order: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    latest: np.ndarray,
-    merged_targets: np.ndarray,
-    merged_weights: np.ndarray,
-    slots: np.ndarray,
-    first: np.ndarray,
+    starts: Integers,
+    order: Integers,
+    targets: Integers,
+    weights: Floats,
+    latest: Integers,
+    merged_targets: Integers,
+    merged_weights: Floats,
+    slots: Integers,
+    first: Mask,
 ) -> None:
     used = 0
     for source in range(len(starts) - 1):

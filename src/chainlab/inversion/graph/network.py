@@ -8,6 +8,7 @@ import pandas as pd
 
 from chainlab.errors import InputError
 from chainlab.inversion import limits
+from chainlab.inversion.arrays import Floats, Integers, Mask
 from chainlab.inversion.errors import name_some
 from chainlab.inversion.graph.links import INDEX, Links, compress
 
@@ -19,9 +20,9 @@ class Network:
     labels: pd.Index
     links: Links
     edges: pd.DataFrame
-    slots: np.ndarray | slice
+    slots: Integers | slice
 
-    def with_loops(self, nodes: np.ndarray) -> "Network":
+    def with_loops(self, nodes: Mask) -> "Network":
         """Add a self-loop, as heavy as the node's average edge, to those of `nodes` without one."""
         links, sources = self.links, self.links.sources()
         wanted = nodes.copy()
@@ -83,7 +84,7 @@ def check_columns(name: str, edges: pd.DataFrame) -> None:
             raise InputError(f'{name} has more than one column "{column}". Keep one.')
 
 
-def read_weights(name: str, edges: pd.DataFrame) -> np.ndarray:
+def read_weights(name: str, edges: pd.DataFrame) -> Floats:
     """Each edge's weight, or a single 1 that stands for all."""
     if "weight" not in edges:
         return np.ones(1)
@@ -111,7 +112,7 @@ def _check_label_types(counted: dict[str, pd.Index], edges: pd.DataFrame) -> Non
             )
 
 
-def _numbers(column: pd.Series) -> tuple[np.ndarray, int, str]:
+def _numbers(column: pd.Series) -> tuple[Floats, int, str]:
     """The column as floats, with the position and the nature of its first fault, if any."""
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan, copy=True)
     good = np.isfinite(numbers) & (numbers >= 0)
@@ -123,7 +124,7 @@ def _numbers(column: pd.Series) -> tuple[np.ndarray, int, str]:
     return numbers, bad, "missing" if pd.isna(value) else f"{kind} ({value})"
 
 
-def _extend(labels: pd.Index, distinct: pd.Index) -> tuple[pd.Index, np.ndarray]:
+def _extend(labels: pd.Index, distinct: pd.Index) -> tuple[pd.Index, Integers]:
     """`labels` with the new ones among `distinct` at the end, and where each of those stands."""
     codes = labels.get_indexer(distinct)
     new = codes < 0
@@ -133,7 +134,7 @@ def _extend(labels: pd.Index, distinct: pd.Index) -> tuple[pd.Index, np.ndarray]
     return labels, codes
 
 
-def _number(labels: pd.Index, column: pd.Series) -> tuple[pd.Index, np.ndarray]:
+def _number(labels: pd.Index, column: pd.Series) -> tuple[pd.Index, Integers]:
     if _are_positions(labels, column):
         return labels, column.to_numpy().astype(INDEX)
     codes, distinct = column.factorize()
@@ -162,9 +163,9 @@ def _are_positions(labels: pd.Index, column: pd.Series) -> bool:
 def _assemble(
     labels: pd.Index,
     edges: pd.DataFrame,
-    sources: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
+    sources: Integers,
+    targets: Integers,
+    weights: Floats,
 ) -> Network:
     links, slots, first = compress(len(labels), sources, targets, weights)
     if len(links.targets) < len(edges):

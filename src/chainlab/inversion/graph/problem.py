@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats, Integers, Mask
 from chainlab.inversion.graph.links import INDEX, Links
 from chainlab.inversion.graph.prefetch import prefetch
 from chainlab.jit import kernel
@@ -34,18 +35,18 @@ class Problem:
     """
 
     links: Links
-    departures: np.ndarray
-    arrivals: np.ndarray
+    departures: Floats
+    arrivals: Floats
 
-    def progress(self, passes: int, received: np.ndarray) -> Progress:
+    def progress(self, passes: int, received: Floats) -> Progress:
         return Progress(passes, *_errors(received, self.arrivals))
 
     @functools.cached_property
-    def groups(self) -> np.ndarray:
+    def groups(self) -> Integers:
         return find_groups(self.links)
 
     @functools.cached_property
-    def attainable(self) -> np.ndarray:
+    def attainable(self) -> Floats:
         """The arrivals, scaled so that each group needs exactly what it is sent."""
         links, groups = self.links, self.groups
         senders = np.flatnonzero(np.diff(links.starts))
@@ -54,11 +55,11 @@ class Problem:
         needed = np.bincount(groups, self.arrivals, links.size)
         return self.arrivals * (sent / np.where(needed > 0, needed, 1))[groups]
 
-    def flows(self, state: "State") -> np.ndarray:
+    def flows(self, state: "State") -> Floats:
         """The traffic on each link."""
         return self.links.spread(self.departures) * state.probabilities
 
-    def only(self, keep: np.ndarray) -> "Problem":
+    def only(self, keep: Mask) -> "Problem":
         return (
             self if keep.all() else Problem(self.links.only(keep), self.departures, self.arrivals)
         )
@@ -68,9 +69,9 @@ class Problem:
 class State:
     """The chain at some scores: each edge's probability, and what each node receives."""
 
-    log_scores: np.ndarray
-    probabilities: np.ndarray
-    received: np.ndarray
+    log_scores: Floats
+    probabilities: Floats
+    received: Floats
 
 
 @dataclass(frozen=True)
@@ -82,14 +83,14 @@ class Solution:
     trace: list[Progress]
 
 
-def start(problem: Problem, weights: np.ndarray | None = None) -> State:
+def start(problem: Problem, weights: Floats | None = None) -> State:
     """The chain that follows the weights alone."""
     zeros = np.zeros(problem.links.size)
     weights = problem.links.weights if weights is None else weights
     return _rescaled(problem, zeros, weights.copy(), 1.0)
 
 
-def advance(problem: Problem, state: State, step: np.ndarray) -> State:
+def advance(problem: Problem, state: State, step: Floats) -> State:
     """Add `step` to the log scores. The new state takes over the old one's probabilities.
 
     Where scores span more than a float can hold, as along a long path, the probabilities are
@@ -102,7 +103,7 @@ def advance(problem: Problem, state: State, step: np.ndarray) -> State:
 
 
 def _rescaled(
-    problem: Problem, log_scores: np.ndarray, pulls: np.ndarray, factors: np.ndarray | float
+    problem: Problem, log_scores: Floats, pulls: Floats, factors: Floats | float
 ) -> State:
     pair = np.zeros((len(log_scores), 2))  # side by side, so that an edge costs one cache miss
     pair[:, 0] = factors
@@ -110,16 +111,14 @@ def _rescaled(
     return State(log_scores, pulls, pair[:, 1].copy())
 
 
-def find_groups(links: Links) -> np.ndarray:
+def find_groups(links: Links) -> Integers:
     """For each node, the lowest-numbered node that it competes with, directly or not."""
     leaders = np.arange(links.size, dtype=INDEX)
     _join_rivals(links.starts, links.targets, leaders)
     return leaders
 
 
-def live_edges(
-    links: Links, departures: np.ndarray, arrivals: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def live_edges(links: Links, departures: Floats, arrivals: Floats) -> tuple[Mask, Mask, Mask]:
     """The edges that can carry traffic, the nodes that a sender links to, and the nodes that
     link to a receiver."""
     live = np.zeros(len(links.targets), bool)
@@ -128,7 +127,7 @@ def live_edges(
     return live, reached, leading_on
 
 
-def transition_probabilities(links: Links, log_scores: np.ndarray) -> np.ndarray:
+def transition_probabilities(links: Links, log_scores: Floats) -> Floats:
     """In proportion to weight times score; to weight alone where a source sees no score.
 
     A score of NaN counts as 0.
@@ -140,11 +139,11 @@ def transition_probabilities(links: Links, log_scores: np.ndarray) -> np.ndarray
 
 @kernel
 def _rescale(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    pulls: np.ndarray,
-    departures: np.ndarray,
-    pair: np.ndarray,
+    starts: Integers,
+    targets: Integers,
+    pulls: Floats,
+    departures: Floats,
+    pair: Floats,
 ) -> None:
     for source in range(len(departures)):
         begin, end = np.uint64(starts[source]), np.uint64(starts[source + 1])
@@ -162,7 +161,7 @@ def _rescale(
 
 
 @kernel
-def _errors(received: np.ndarray, arrivals: np.ndarray) -> tuple[float, float, float]:
+def _errors(received: Floats, arrivals: Floats) -> tuple[float, float, float]:
     largest = lack = gaps = total = 0.0
     for node in range(len(arrivals)):
         gap = abs(received[node] - arrivals[node])
@@ -175,7 +174,7 @@ def _errors(received: np.ndarray, arrivals: np.ndarray) -> tuple[float, float, f
 
 
 @kernel
-def _join_rivals(starts: np.ndarray, targets: np.ndarray, leaders: np.ndarray) -> None:
+def _join_rivals(starts: Integers, targets: Integers, leaders: Integers) -> None:
     for source in range(len(starts) - 1):
         joined = -1
         for edge in range(starts[source], starts[source + 1]):
@@ -196,14 +195,14 @@ def _join_rivals(starts: np.ndarray, targets: np.ndarray, leaders: np.ndarray) -
 
 @kernel
 def _mark_live(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    sends: np.ndarray,
-    receives: np.ndarray,
-    live: np.ndarray,
-    reached: np.ndarray,
-    leading_on: np.ndarray,
+    starts: Integers,
+    targets: Integers,
+    weights: Floats,
+    sends: Mask,
+    receives: Mask,
+    live: Mask,
+    reached: Mask,
+    leading_on: Mask,
 ) -> None:
     for source in range(len(sends)):
         for edge in range(starts[source], starts[source + 1]):
@@ -215,11 +214,11 @@ def _mark_live(
 
 @kernel
 def _softmax(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    log_scores: np.ndarray,
-    probabilities: np.ndarray,
+    starts: Integers,
+    targets: Integers,
+    weights: Floats,
+    log_scores: Floats,
+    probabilities: Floats,
 ) -> None:
     for source in range(len(starts) - 1):
         begin, end = starts[source], starts[source + 1]

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from chainlab.errors import InputError
+from chainlab.inversion.arrays import Floats, Integers, Mask
 from chainlab.inversion.errors import name_some
 from chainlab.inversion.graph.links import INDEX, Links, compress
 from chainlab.inversion.graph.network import Network
@@ -24,21 +25,21 @@ SAME = 1e-9  # totals that differ by less than this share differ by rounding
 class Traffic:
     """Arrays by node. `arrivals` and `departures` are over links, or by way of the outside node."""
 
-    visits: np.ndarray
-    arrivals: np.ndarray
-    departures: np.ndarray
+    visits: Floats
+    arrivals: Floats
+    departures: Floats
     from_outside: float
     to_outside: float
-    in_graph: np.ndarray
-    reached: np.ndarray
-    dead_ends: np.ndarray
-    live: np.ndarray
+    in_graph: Mask
+    reached: Mask
+    dead_ends: Mask
+    live: Mask
     """By edge: whether it can carry traffic."""
-    starts: np.ndarray
+    starts: Floats
     """Departures beyond a node's visits: trails began there, and that was not counted as one."""
     given: frozenset[str]
     """Which of visits, departures, entrances and exits the user gave."""
-    followed_once: np.ndarray | None = None
+    followed_once: Integers | None = None
     """If the only edges are those that were followed: the in-links that were followed just once."""
 
     @property
@@ -129,7 +130,7 @@ def read_traffic(
     return network, traffic
 
 
-def _over_links(labels: pd.Index, given: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+def _over_links(labels: pd.Index, given: dict[str, Floats]) -> tuple[Floats, Floats]:
     visits, remains = given["visits"], {}
     for name in ("entrances", "exits"):
         remains[name] = visits
@@ -149,7 +150,7 @@ def _over_links(labels: pd.Index, given: dict[str, np.ndarray]) -> tuple[np.ndar
     return remains["entrances"], departures
 
 
-def _with_equal_total(arrivals: np.ndarray, departures: np.ndarray, net: bool) -> np.ndarray:
+def _with_equal_total(arrivals: Floats, departures: Floats, net: bool) -> Floats:
     arriving, departing = arrivals.sum(), departures.sum()
     if not np.isfinite(arriving + departing):
         raise InputError("The counts are too large to add up. Divide them all by one number.")
@@ -164,7 +165,7 @@ def _with_equal_total(arrivals: np.ndarray, departures: np.ndarray, net: bool) -
     return departures if arriving == departing else departures * (arriving / departing)
 
 
-def pose(links: Links, traffic: Traffic, prior: float) -> tuple[Problem, np.ndarray | slice]:
+def pose(links: Links, traffic: Traffic, prior: float) -> tuple[Problem, Integers | slice]:
     """The problem to solve, and the places that the live edges have in it.
 
     Nodes n and n + 1 are added where needed: the outside, and a source that stands for the prior.
@@ -181,7 +182,7 @@ def pose(links: Links, traffic: Traffic, prior: float) -> tuple[Problem, np.ndar
     if not (prior or traffic.from_outside or traffic.to_outside):
         return Problem(links, departures, arrivals), slice(None)
 
-    pairs: list[tuple[np.ndarray | int, np.ndarray | int]] = [(links.sources(), links.targets)]
+    pairs: list[tuple[Integers | int, Integers | int]] = [(links.sources(), links.targets)]
     if traffic.to_outside:
         pairs.append((np.flatnonzero(departures), size))
     if traffic.from_outside:

@@ -8,6 +8,7 @@ expectation takes the place of that clique, so the graph never grows.
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats, Integers
 from chainlab.inversion.graph.links import INDEX
 from chainlab.inversion.graph.problem import Problem, State
 from chainlab.inversion.solvers.conjugate_gradients import Preconditioner
@@ -16,7 +17,7 @@ from chainlab.jit import inner, kernel
 GOLDEN = 0.6180339887498949  # its multiples modulo 1 stand in for random numbers
 
 
-def factorise(problem: Problem, state: State, ridge: np.ndarray) -> Preconditioner:
+def factorise(problem: Problem, state: State, ridge: Floats) -> Preconditioner:
     """A function that multiplies by about the inverse of Hessian + diag(ridge)."""
     links = problem.links
     senders = links.sources() + INDEX(links.size)
@@ -24,7 +25,7 @@ def factorise(problem: Problem, state: State, ridge: np.ndarray) -> Precondition
 
 
 def factorise_laplacian(
-    size: int, ones: np.ndarray, others: np.ndarray, weights: np.ndarray, ridge: np.ndarray
+    size: int, ones: Integers, others: Integers, weights: Floats, ridge: Floats
 ) -> Preconditioner:
     """A function that multiplies by about the inverse of a Laplacian + diag(ridge).
 
@@ -51,7 +52,7 @@ def factorise_laplacian(
         room *= 3
     inverse = np.divide(1, diagonal, out=np.zeros(size), where=diagonal > 1e-300)
 
-    def solve(gap: np.ndarray) -> np.ndarray:
+    def solve(gap: Floats) -> Floats:
         result = np.empty(len(wanted))
         _substitute(first, starts, rows, shares, inverse, wanted, gap, diagonal, result)
         return result
@@ -59,7 +60,7 @@ def factorise_laplacian(
     return solve
 
 
-def _rounded(values: np.ndarray) -> np.ndarray:
+def _rounded(values: Floats) -> Floats:
     """To 10 bits, so that the last digits, which differ among CPUs, cannot change the factor."""
     fractions, exponents = np.frexp(values)
     return np.ldexp(np.rint(fractions * 1024) / 1024, exponents)
@@ -67,14 +68,14 @@ def _rounded(values: np.ndarray) -> np.ndarray:
 
 @kernel
 def _eliminate(
-    early: np.ndarray,
-    late: np.ndarray,
-    weights: np.ndarray,
+    early: Integers,
+    late: Integers,
+    weights: Floats,
     first: int,
-    pivots: np.ndarray,
-    starts: np.ndarray,
-    rows: np.ndarray,
-    shares: np.ndarray,
+    pivots: Floats,
+    starts: Integers,
+    rows: Integers,
+    shares: Floats,
 ) -> bool:
     """Eliminate the vertices in order, or return False if `rows` is too short.
 
@@ -131,7 +132,7 @@ def _eliminate(
 
 
 @inner
-def _sort_lightest_first(edges: np.ndarray, count: int, weights: np.ndarray) -> None:
+def _sort_lightest_first(edges: Integers, count: int, weights: Floats) -> None:
     """Shell sort of the first `count` edges, in place. numba's own sorts allocate at each call."""
     stride = 1
     while stride < count // 3:
@@ -147,7 +148,7 @@ def _sort_lightest_first(edges: np.ndarray, count: int, weights: np.ndarray) -> 
 
 
 @inner
-def _first_above(rising: np.ndarray, mark: float, low: int, high: int) -> int:
+def _first_above(rising: Floats, mark: float, low: int, high: int) -> int:
     """The first place from `low` whose value reaches `mark`, or else `high`."""
     while low < high:
         middle = (low + high) >> 1
@@ -161,14 +162,14 @@ def _first_above(rising: np.ndarray, mark: float, low: int, high: int) -> int:
 @kernel
 def _substitute(
     first: int,
-    starts: np.ndarray,
-    rows: np.ndarray,
-    shares: np.ndarray,
-    inverse: np.ndarray,
-    wanted: np.ndarray,
-    gap: np.ndarray,
-    work: np.ndarray,
-    result: np.ndarray,
+    starts: Integers,
+    rows: Integers,
+    shares: Floats,
+    inverse: Floats,
+    wanted: Integers,
+    gap: Floats,
+    work: Floats,
+    result: Floats,
 ) -> None:
     """Forward and back substitution with the factor's columns."""
     for vertex in range(len(work)):

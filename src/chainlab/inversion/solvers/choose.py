@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from chainlab.inversion.arrays import Mask
 from chainlab.inversion.errors import ConvergenceError
 from chainlab.inversion.feasibility.cuts import clearly_usable, usable_edges
 from chainlab.inversion.graph.problem import Problem, Solution
@@ -18,7 +19,7 @@ from chainlab.inversion.solvers.slides import solve_slides
 
 def solve(
     problem: Problem, settings: Settings, f: Response | None
-) -> tuple[Solution, Problem, np.ndarray]:
+) -> tuple[Solution, Problem, Mask]:
     """The solution, the problem without its forced zeros, and a mask of the edges that stay."""
     usable = functools.cache(lambda: usable_edges(problem, settings.tol))
     balanced = problem.progress(0, problem.attainable).residual <= settings.tol / 2

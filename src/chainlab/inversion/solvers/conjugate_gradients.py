@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats, Integers
 from chainlab.inversion.graph.prefetch import prefetch
 from chainlab.inversion.graph.problem import Problem, State
 from chainlab.jit import kernel
@@ -11,19 +12,19 @@ from chainlab.jit import kernel
 CHEAP_PASSES = 30  # about what a factorisation costs
 FACTORED_PASSES = 100
 
-Preconditioner = Callable[[np.ndarray], np.ndarray]
+Preconditioner = Callable[[Floats], Floats]
 
 
 def solve(
     problem: Problem,
     state: State,
-    ridge: np.ndarray,
-    gap: np.ndarray,
-    allowed: np.ndarray,
+    ridge: Floats,
+    gap: Floats,
+    allowed: Floats,
     precondition: Preconditioner,
     limit: int,
     precision: type[np.floating] = np.float64,
-) -> tuple[np.ndarray, int, bool]:
+) -> tuple[Floats, int, bool]:
     """Solve (Hessian + ridge) x = `gap` until no node's error is above what it is `allowed`.
 
     Returns x, the passes made (at most `limit`) and whether they were enough. The errors are left
@@ -44,7 +45,7 @@ def solve(
 
 
 @kernel
-def dot(first: np.ndarray, second: np.ndarray) -> float:
+def dot(first: Floats, second: Floats) -> float:
     """The sum of products, added in order. BLAS would round it differently on each kind of CPU."""
     total = 0.0
     for place in range(len(first)):
@@ -54,18 +55,18 @@ def dot(first: np.ndarray, second: np.ndarray) -> float:
 
 @kernel
 def _conjugate_step(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    probabilities: np.ndarray,
-    departures: np.ndarray,
-    ridge: np.ndarray,
-    smoothed: np.ndarray,
+    starts: Integers,
+    targets: Integers,
+    probabilities: Floats,
+    departures: Floats,
+    ridge: Floats,
+    smoothed: Floats,
     energy: float,
     previous: float,
-    pair: np.ndarray,
-    step: np.ndarray,
-    gap: np.ndarray,
-    allowed: np.ndarray,
+    pair: Floats,
+    step: Floats,
+    gap: Floats,
+    allowed: Floats,
 ) -> bool:
     """One iteration of conjugate gradients, in place. True when there is no more to do."""
     memory = energy / previous

@@ -7,6 +7,7 @@ a diagonal block less one outer product, and Sherman and Morrison's formula inve
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats, Integers
 from chainlab.inversion.graph.links import INDEX
 from chainlab.inversion.graph.prefetch import prefetch
 from chainlab.inversion.graph.problem import Problem, State
@@ -14,9 +15,7 @@ from chainlab.inversion.solvers.conjugate_gradients import Preconditioner
 from chainlab.jit import kernel
 
 
-def _diagonal_and_stars(
-    problem: Problem, state: State
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _diagonal_and_stars(problem: Problem, state: State) -> tuple[Floats, Integers, Integers]:
     """The Hessian's diagonal, which is the variance of each node's arrivals; and the edges that
     bring their target over half of them, with the sources of those."""
     links = problem.links
@@ -29,7 +28,7 @@ def _diagonal_and_stars(
     return pair[:, 1], edges[:count], sources[:count]
 
 
-def factorise(problem: Problem, state: State, ridge: np.ndarray) -> Preconditioner:
+def factorise(problem: Problem, state: State, ridge: Floats) -> Preconditioner:
     """A function that multiplies by about the inverse of Hessian + diag(ridge)."""
     diagonal, edges, sources = _diagonal_and_stars(problem, state)
     diagonal = np.maximum(diagonal + ridge, 1e-300)
@@ -41,7 +40,7 @@ def factorise(problem: Problem, state: State, ridge: np.ndarray) -> Precondition
     slack = np.maximum(1 - np.add.reduceat(shares * pulls, firsts), 1e-6) * sent[firsts]
     inverse, sizes = 1 / diagonal, np.diff(firsts, append=len(edges))
 
-    def solve(gap: np.ndarray) -> np.ndarray:
+    def solve(gap: Floats) -> Floats:
         result = gap * inverse
         _add_stars(sizes, members, pulls, slack, gap, result)
         return result
@@ -51,13 +50,13 @@ def factorise(problem: Problem, state: State, ridge: np.ndarray) -> Precondition
 
 @kernel
 def _survey(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    probabilities: np.ndarray,
-    departures: np.ndarray,
-    pair: np.ndarray,
-    edges: np.ndarray,
-    sources: np.ndarray,
+    starts: Integers,
+    targets: Integers,
+    probabilities: Floats,
+    departures: Floats,
+    pair: Floats,
+    edges: Integers,
+    sources: Integers,
 ) -> int:
     count = 0
     for source in range(len(departures)):
@@ -75,12 +74,12 @@ def _survey(
 
 @kernel
 def _add_stars(
-    sizes: np.ndarray,
-    members: np.ndarray,
-    pulls: np.ndarray,
-    slack: np.ndarray,
-    gap: np.ndarray,
-    result: np.ndarray,
+    sizes: Integers,
+    members: Integers,
+    pulls: Floats,
+    slack: Floats,
+    gap: Floats,
+    result: Floats,
 ) -> None:
     begin = 0
     for star in range(len(sizes)):

@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats
 from chainlab.inversion.graph.problem import Problem, Solution, State, advance, start
 from chainlab.inversion.solvers import cholesky, conjugate_gradients, diagonal
 from chainlab.inversion.solvers.conjugate_gradients import (
@@ -106,8 +107,8 @@ class _Stepper:
 
 
 def _relative_direction(
-    problem: Problem, state: State, ridge: np.ndarray, goal: float, factor: Preconditioner
-) -> tuple[np.ndarray, int, bool]:
+    problem: Problem, state: State, ridge: Floats, goal: float, factor: Preconditioner
+) -> tuple[Floats, int, bool]:
     """Newton's step, by GMRES on relative errors.
 
     Conjugate gradients weigh nodes by their size, and lose sight of any below 1e-16 of the rest.
@@ -117,7 +118,7 @@ def _relative_direction(
     chain, sizes = problem.links.matrix(state.probabilities), problem.arrivals + 1e-300
     passes = 0
 
-    def product(errors: np.ndarray) -> np.ndarray:
+    def product(errors: Floats) -> Floats:
         nonlocal passes
         step, passes = factor(errors * sizes), passes + 1
         means = problem.departures * (chain @ step)
@@ -129,7 +130,7 @@ def _relative_direction(
     return factor(errors * sizes), passes, not failed
 
 
-def _line_search(problem: Problem, state: State, step: np.ndarray) -> tuple[State, int, float]:
+def _line_search(problem: Problem, state: State, step: Floats) -> tuple[State, int, float]:
     """The state after as much of `step` as is safe, the passes made, and the share taken.
 
     The test is on the objective's slope, which unlike its value is not lost in rounding.

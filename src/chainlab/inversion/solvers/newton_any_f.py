@@ -9,6 +9,7 @@ import dataclasses
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats
 from chainlab.inversion.graph.links import Links
 from chainlab.inversion.graph.problem import Problem, Progress, Solution, State, start
 from chainlab.inversion.solvers.newton import solve_newton
@@ -45,12 +46,12 @@ def solve_any_f(problem: Problem, f: Response, tol: float, max_iterations: int) 
 def _follow(
     problem: Problem,
     f: Response,
-    floor: np.ndarray,
-    pulls: np.ndarray,
+    floor: Floats,
+    pulls: Floats,
     scaled: State,
     share: float,
     precision: float,
-) -> np.ndarray:
+) -> Floats:
     """Log scores at which the pulls have made `share` of the change that `scaled` asks for.
 
     Each group's change is free up to a factor. As in the slides' algorithm, its lowest score stays
@@ -60,7 +61,7 @@ def _follow(
     flows = problem.flows(scaled) + 1e-300
     weights = flows / links.sum_in(flows)[links.targets]
 
-    def excess(log_scores: np.ndarray) -> np.ndarray:
+    def excess(log_scores: Floats) -> Floats:
         change = np.log(f(np.exp(log_scores)[links.targets], links.weights)) - log_pulls
         return links.sum_in(weights * change) - share * scaled.log_scores
 

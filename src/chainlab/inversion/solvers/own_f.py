@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chainlab.errors import InputError
+from chainlab.inversion.arrays import Floats
 from chainlab.inversion.settings import OwnF
 
-Response = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Response = Callable[[Floats, Floats], Floats]
 
 HIGHEST_LOG_SCORE = 700.0
 RULE = "f(s, w) must be positive, continuous, increasing and unbounded in s."
@@ -30,7 +31,7 @@ def checked(f: OwnF) -> Response:
     except (TypeError, ValueError):
         on_arrays = np.vectorize(one, otypes=[float])
 
-    def response(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def response(scores: Floats, weights: Floats) -> Floats:
         with np.errstate(all="ignore"):
             values = np.broadcast_to(np.asarray(on_arrays(scores, weights), float), scores.shape)
         if not (values > 0).all():
@@ -42,8 +43,8 @@ def checked(f: OwnF) -> Response:
 
 
 def raise_until(
-    gap: Callable[[np.ndarray], np.ndarray], low: np.ndarray, below: np.ndarray, precision: float
-) -> np.ndarray:
+    gap: Callable[[Floats], Floats], low: Floats, below: Floats, precision: float
+) -> Floats:
     """For each element, the log score from `low` up at which the increasing `gap` is zero.
 
     `below` is `gap(low)`. Secant steps, with bisection whenever they leave the bracket or dawdle.

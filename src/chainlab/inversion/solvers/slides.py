@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from chainlab.inversion.arrays import Floats, Integers, Mask
 from chainlab.inversion.graph.problem import Problem, Progress, Solution, State, start
 from chainlab.inversion.solvers.own_f import Response, raise_until
 
@@ -47,7 +48,7 @@ def rounds(problem: Problem, f: Response, epsilon: float) -> Iterator[State]:
         pulls[edges] = offers.pulls(log_scores[nodes])
 
 
-def _underweight(problem: Problem, state: State, epsilon: float) -> np.ndarray:
+def _underweight(problem: Problem, state: State, epsilon: float) -> Mask:
     return state.received < (1 - epsilon) * problem.arrivals
 
 
@@ -56,16 +57,16 @@ class _Offers:
     """The edges into the underweight nodes; edge e leads to the `owners[e]`-th of those."""
 
     f: Response
-    owners: np.ndarray
-    weights: np.ndarray
-    departures: np.ndarray
-    rivals: np.ndarray
-    goals: np.ndarray
+    owners: Integers
+    weights: Floats
+    departures: Floats
+    rivals: Floats
+    goals: Floats
 
-    def pulls(self, log_scores: np.ndarray) -> np.ndarray:
+    def pulls(self, log_scores: Floats) -> Floats:
         return self.f(np.exp(log_scores)[self.owners], self.weights)
 
-    def gap(self, log_scores: np.ndarray) -> np.ndarray:
+    def gap(self, log_scores: Floats) -> Floats:
         pulls = self.pulls(log_scores)
         flows = self.departures * (pulls / (pulls + self.rivals))
         received = np.bincount(self.owners, flows, len(self.goals))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from chainlab.errors import InputError
+from chainlab.inversion.arrays import Floats, Integers, Mask
 from chainlab.inversion.errors import ConvergenceError, name_some
 from chainlab.inversion.graph.links import Links
 from chainlab.inversion.solvers import cholesky
@@ -23,13 +24,13 @@ RIDGE = 1e-11  # makes a steady state's singular system fit to be factorised
 
 def settle(
     chain: Links,
-    onward: np.ndarray,
-    entrances: np.ndarray,
-    visits: np.ndarray,
+    onward: Floats,
+    entrances: Floats,
+    visits: Floats,
     labels: pd.Index,
     former: Links | None = None,
-    gained: np.ndarray | None = None,
-) -> np.ndarray:
+    gained: Floats | None = None,
+) -> Floats:
     """The visits that `visits` settle to. Refuses a chain that strands traffic.
 
     Args:
@@ -59,12 +60,12 @@ def settle(
 def _survey(
     steps: Links,
     matrix: "csr_array",
-    onward: np.ndarray,
-    entering: np.ndarray,
-    visits: np.ndarray,
+    onward: Floats,
+    entering: Mask,
+    visits: Floats,
     labels: pd.Index,
     former: Links | None,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[Integers, Mask]:
     """Each node's connected part of the graph, and a mask of those that no traffic comes back to.
 
     A trap is a set of nodes that traffic cannot leave. A part with entrances may have none, and a
@@ -101,7 +102,7 @@ def _survey(
     return parts, (~is_open & ~traps)[blocks]
 
 
-def _solve(steps: Links, inflow: "csc_array", sizes: np.ndarray, gained: np.ndarray) -> np.ndarray:
+def _solve(steps: Links, inflow: "csc_array", sizes: Floats, gained: Floats) -> Floats:
     """x such that x - inflow @ x = gained. Each method is kept for as long as it makes headway."""
     from scipy.sparse import linalg
 
@@ -112,7 +113,7 @@ def _solve(steps: Links, inflow: "csc_array", sizes: np.ndarray, gained: np.ndar
         if not headway:
             krylov, precondition, least_gain = next(methods)
 
-        def product(errors: np.ndarray, precondition: Preconditioner = precondition) -> np.ndarray:
+        def product(errors: Floats, precondition: Preconditioner = precondition) -> Floats:
             change = precondition(errors * sizes)
             return (change - inflow @ change) / sizes
 
@@ -128,8 +129,8 @@ def _solve(steps: Links, inflow: "csc_array", sizes: np.ndarray, gained: np.ndar
 
 
 def _methods(
-    steps: Links, inflow: "csc_array", sizes: np.ndarray
-) -> Iterator[tuple[Callable[..., tuple[np.ndarray, int]], Preconditioner, float]]:
+    steps: Links, inflow: "csc_array", sizes: Floats
+) -> Iterator[tuple[Callable[..., tuple[Floats, int]], Preconditioner, float]]:
     """Ever dearer solvers, with a preconditioner and the least that a round must divide the error
     by: for a chain that mixes fast, for one that is slow but nearly reversible, and for any."""
     from scipy import sparse

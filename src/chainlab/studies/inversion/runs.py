@@ -39,7 +39,7 @@ def sweep_runs(setup: Setup[Settings]) -> list[Run]:
     compared = {"popularity": METHODS["popularity"], **methods(settings)}.values()
     for name, method, seed in itertools.product(setup.datasets, compared, settings.seeds):
         unused = () if method.key == "inversion" else ("solver", "tol", "epsilon", "max_iterations")
-        used = {
+        used: dict[str, object] = {
             "fit": fit_settings(settings, name, unused),
             "held_out": settings.held_out.model_dump(),
         }

@@ -169,9 +169,9 @@ def convergence(traces: pd.DataFrame) -> pd.DataFrame:
 def solvers(traces: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     last = traces.drop_duplicates(["dataset", "solver"], keep="last").reset_index(drop=True)
     reference = runs[(runs["method"] == "popularity") & (runs["sample"] == "all")]
-    reference = reference[reference["rmse"] > 1e-12].groupby("dataset")["rmse"].first()
+    popularity = reference[reference["rmse"] > 1e-12].groupby("dataset")["rmse"].first()
     table = convergence(last).rename(columns={"iteration": "iterations"})
-    relative = last["rmse"] / reference.reindex(last["dataset"]).to_numpy()
+    relative = last["rmse"] / popularity.reindex(last["dataset"]).to_numpy()
     return table.assign(converged=last["converged"], RMSE=relative)
 
 

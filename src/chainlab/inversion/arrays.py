@@ -1,0 +1,9 @@
+"""The kinds of array that the package passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.integer]
+"""Numbers of nodes, edges or groups, or exact amounts."""
+Mask = NDArray[np.bool_]
