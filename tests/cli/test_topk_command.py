@@ -80,11 +80,11 @@ def test_any_k_gets_its_chances(chainlab):
     assert "together they can expect 2.0 of" in chainlab("topk", "s.csv", "-k", 2).out
 
 
-def test_the_intervals_of_very_many_objects_wait_to_be_asked_for(topk, monkeypatch):
-    monkeypatch.setattr("chainlab.cli.scores._MOST_UNASKED", 2)
-    assert "Add --ranks FILE" in topk().out
-    assert "ranks" not in topk("--json").json
-    assert "Rank intervals" in topk("--ranks", "ranks.csv").out
+def test_deep_ranks_of_very_many_objects_wait_to_be_asked_for(chainlab):
+    pd.DataFrame({"id": range(4000), "mean": 0, "sd": 1}).to_csv("s.csv", index=False)
+    brief, whole = (chainlab("topk", "s.csv", *more).out for more in ([], ["--ranks", "r.csv"]))
+    assert brief.splitlines()[5].split()[1:4] == [">500", "100", ">500"]
+    assert whole.splitlines()[5].split()[1:4] == ["2,000", "100", "3,900"]
 
 
 def test_draws_are_counted_and_a_narrow_lead_is_not_proved(chainlab):

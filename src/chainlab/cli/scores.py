@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 Fields = dict[str, Any]  # as --json prints them
 
 _SAMPLER_SETTINGS = ("chains", "steps", "seed", "estimator", "samples", "beta")
-_MOST_UNASKED = 20_000  # independent scores whose rank intervals take only seconds
+# Unless whole rank intervals are asked for, those of many objects are followed only so deep.
+_MANY, _DEPTH = 3_000, 500
 
 
 @reading.takes(reading.SCORES)
@@ -100,8 +101,9 @@ def topk(
         with working(f"Searching for the best {k} of {len(scores):,}"):
             result = _sample(ctx, scores, k, method) if method else _search(ctx, scores, k, m)
     with working("Working out where each object ranks"):
-        intervals = bool(drawn or ranks or plot or len(scores) <= _MOST_UNASKED)
-        objects = _objects(scores, k, rank_level if intervals else None)
+        whole = bool(drawn or ranks or plot or len(scores) <= max(_MANY, k + _DEPTH))
+        depth = None if whole else max(_DEPTH, k)
+        objects = _objects(scores, k, rank_level, depth)
     if not drawn and "label" in frame:
         objects.insert(1, "label", frame.set_index("id")["label"])
     likely = objects[objects["in_top_k"] > 0].sort_values(
@@ -127,35 +129,32 @@ def topk(
             result["labels"] = objects.loc[list(result["sequence"]), "label"]
         likely = likely.filter(["id", "label", "in_top_k", *["error"] * drawn])
         result["in_top_k"] = likely.rename(columns={"in_top_k": "probability"})
-        show_json(result | ({"ranks": objects} if intervals else {}) | {"read": read})
+        show_json(result | ({"ranks": objects} if whole else {}) | {"read": read})
         return
     print(printable(f"{len(scores):,} objects{order}. Scores: {read['scores']}"))
     hidden = ["ruled_out"] if drawn else ["ruled_out", "error"]
-    shown = objects.drop(columns=hidden, errors="ignore").round(4)
+    shown = objects.drop(columns=hidden).round(4)
     shown = shown.rename(columns={"in_top_k": f"in top {k}"})
     brief = shown.filter(["id", "label", f"in top {k}", "error"])
-    if intervals:
-        show_table(shown.head(top), f"Rank intervals ({100 * rank_level:g}%; rank 1 is the top)")
-        print(_ruled_out(objects, k, top, drawn))
-    else:
-        print("For so many objects, rank intervals take longer. Add --ranks FILE to get them.")
+    leaders = shown.head(top).copy()
+    for name in ("median", "best", "worst"):
+        if depth and (beyond := leaders[name] > depth).any():
+            leaders[name] = leaders[name].astype(str).mask(beyond, f">{depth}")
+    show_table(leaders, f"Rank intervals ({100 * rank_level:g}%; rank 1 is the top)")
+    print(_ruled_out(objects, k, top, drawn))
     # A very uncertain object may have a poor median rank and yet a good chance.
     contenders = likely.index[likely["in_top_k"] >= 1e-3][:top]
-    if not intervals or not contenders.isin(shown.index[:top]).all():
+    if not contenders.isin(leaders.index).all():
         show_table(brief.loc[likely.index[:top]], f"Likeliest to be in the top {k}")
     _show_search(result, brief)
 
 
-def _objects(scores: "Scores | Draws", k: int, level: float | None) -> "pd.DataFrame":
-    """A row an object: its chance of the top k and, given a level, its rank interval."""
+def _objects(scores: "Scores | Draws", k: int, level: float, depth: int | None) -> "pd.DataFrame":
+    """A row an object, strongest first, under the column names of --ranks."""
     from chainlab.studies.topk.answers import intervals_table
-    from chainlab.topk import top_k_probabilities
 
-    if level is None:
-        table = top_k_probabilities(scores, k).to_frame("in_top_k")
-    else:
-        table = intervals_table(scores, k, level)
-        table = table.rename(columns={"chance of top k": "in_top_k", "ruled out": "ruled_out"})
+    table = intervals_table(scores, k, level, depth)
+    table = table.rename(columns={"chance of top k": "in_top_k", "ruled out": "ruled_out"})
     table.insert(0, "id", table.index)
     return table
 

@@ -56,6 +56,8 @@ def test_a_leaderboard_of_over_two_hundred_equals_the_plain_recursion():
     for o in (mean.argmax(), sd.argmin(), sd.argmax()):
         np.testing.assert_allclose(table.loc[o], normal_ranks(mean, sd, o, 1500), atol=1e-8)
     assert (intervals == quantiles(table.to_numpy())).all(axis=None)
+    for depth in (1, 20, 222):
+        assert topk.rank_intervals(scores, depth=depth).equals(intervals.clip(upper=depth + 1))
     in_top = topk.top_k_probabilities(scores, 210)
     np.testing.assert_allclose(in_top, table.loc[:, :210].sum(axis=1), atol=1e-8)
 
@@ -95,6 +97,8 @@ def test_scores_that_never_meet_keep_their_places(monkeypatch):
     places = np.random.default_rng(0).permutation(3000)
     found = topk.rank_intervals(Scores.normal(-places, 0.01 * (places % 2)))
     assert (found.to_numpy() == places[:, None] + 1).all()
+    shallow = topk.rank_intervals(Scores.normal(-places, 0.01 * (places % 2)), depth=9)
+    assert shallow.equals(found.clip(upper=10))
 
 
 @pytest.mark.parametrize("known", [False, True])

@@ -72,10 +72,12 @@ def captions(ids: Sequence[Hashable], labels: Sequence[str] | None) -> dict[Hash
     return {key: label if times[label] == 1 else f"{label} ({key})" for key, label in pairs}
 
 
-def intervals_table(scores: Scores | Draws, k: int, level: float) -> pd.DataFrame:
+def intervals_table(
+    scores: Scores | Draws, k: int, level: float, depth: int | None = None
+) -> pd.DataFrame:
     """A row for every object, under its id and strongest first: its rank interval, its chance of
     the top k with that chance's error, and whether the interval rules it out of the top k."""
-    table, chance = rank_intervals(scores, level), top_k_probabilities(scores, k)
+    table, chance = rank_intervals(scores, level, depth), top_k_probabilities(scores, k)
     table["chance of top k"] = chance.to_numpy()
     table["ruled out"] = table["best"] > k
     drawn = scores.standard_error(chance.to_numpy()) if isinstance(scores, Draws) else None

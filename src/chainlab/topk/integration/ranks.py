@@ -88,13 +88,16 @@ def top_k_probabilities(scores: ScoresLike, k: int) -> pd.Series:
     return _stating(error, pd.Series(_cleaned(chances), _index(scores), name="probability"))
 
 
-def rank_intervals(scores: ScoresLike, level: float = 0.95) -> pd.DataFrame:
+def rank_intervals(
+    scores: ScoresLike, level: float = 0.95, depth: int | None = None
+) -> pd.DataFrame:
     """The range of ranks that each object is likely to have. Rank 1 is the top.
 
     Args:
         scores: `Scores`, or a table from `read_scores`.
         level: The least chance that an object's rank lies in its interval. At most half of the
             rest lies on each side, so an object whose `best` is above k is ruled out of the top k.
+        depth: If given, any later rank is reported as depth + 1, which saves time on many objects.
 
     Returns:
         A row for each object, in input order, with its `median`, `best` and `worst` rank.
@@ -107,19 +110,23 @@ def rank_intervals(scores: ScoresLike, level: float = 0.95) -> pd.DataFrame:
     """
     tail = (1 - checks.number("level", level, above=0, most=limits.MAX_LEVEL)) / 2
     scores, levels = as_scores(scores), np.array([0.5, tail, 1 - tail]) - _REACHED
+    last = len(scores)
+    if depth is not None:
+        last = min(checks.whole("depth", depth, 1, limits.MAX_OBJECTS) + 1, last)
     if isinstance(scores, Draws):
-        ranks, error = scores.rank_quantiles(levels), scores.standard_error(0.5)
+        ranks, error = scores.rank_quantiles(levels).clip(max=last), scores.standard_error(0.5)
     else:
-        integral = RankIntegral(scores, len(scores))
-        ranks = np.array([_quantile(integral, level)[integral.rows] for level in levels])
+        integral, ranks = RankIntegral(scores, last), np.full((len(levels), len(scores)), last)
+        for row, chance in zip(ranks, levels, strict=True):
+            row[integral.objects] = _quantile(integral, chance, last)[integral.rows]
         error = integral.error
     return _stating(error, pd.DataFrame(ranks.T, _index(scores), ["median", "best", "worst"]))
 
 
-def _quantile(integral: RankIntegral, level: float) -> Ints:
-    """For each row of the crowd, the first rank whose cumulative chance reaches `level`."""
+def _quantile(integral: RankIntegral, level: float, last: int) -> Ints:
+    """For each row of the crowd, the first rank whose cumulative chance is `level`; or `last`."""
     guess = integral.typical_rank(level)
-    low, high = np.ones_like(guess), np.full_like(guess, len(integral.objects))
+    low, high = np.ones_like(guess), np.full_like(guess, last)
     for attempt in itertools.count():
         if not len(rows := np.flatnonzero(low < high)):
             break
