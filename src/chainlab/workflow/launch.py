@@ -83,6 +83,17 @@ def source_files() -> list[Path]:
     return [*hashing.files_in(imports.PACKAGE), *hashing.files_in(ROOT / "scripts")]
 
 
+def calm_scheduler(settings: Any) -> None:
+    """Switch off Snakemake's default limit of 100 jobs a second, which this workflow never nears.
+
+    With a limit, every finished job leaves a timer that makes Snakemake weigh all waiting jobs
+    again each second. That took more CPU than starting the jobs did.
+    """
+    limit = settings and settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        settings.max_jobs_per_timespan = None
+
+
 def prepare_environment(conda: bool) -> None:
     """Give jobs one thread each, and caches in the working folder."""
     if conda:  # The environment holds the libraries, and this folder nothing but chainlab.

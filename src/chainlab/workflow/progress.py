@@ -55,6 +55,9 @@ class Display(logging.Handler):
             self._advance(facts["done"], facts["total"])
         elif event == "job_error":
             self._fail(facts)
+        elif message.startswith("Trying to restart"):
+            self._failed = False
+            self._console.print("Trying again.")
         elif message.startswith(("Nothing to be done", "Unlocked", "Creating conda", "Report ")):
             self._console.print(message)
         elif record.levelno >= logging.WARNING and not self._adds_nothing(event, message):
