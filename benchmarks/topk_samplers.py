@@ -132,6 +132,7 @@ def other_sizes(data: Path | None) -> Iterator[Row]:
         seconds = best(lambda s=scores, k=k, m=method: topk.sample(s, k, m, steps=3000), 1)
         yield Row(f"`sample`, `{method}`, 10 x 3,000 steps, {name}", seconds)
     betas = topk.Scores.beta(1 + 20 * rng.random(1000), 1 + 20 * rng.random(1000))
+    topk.sample(betas, 5, "soliman", steps=1)
     seconds = best(lambda: topk.sample(betas, 5, "soliman", steps=3000), 1)
     yield Row("`sample`, `soliman`, 10 x 3,000 steps, 1,000 beta scores, k = 5", seconds)
     found = topk.sample(betas, 5, chains=1, steps=10, estimator="equation5")

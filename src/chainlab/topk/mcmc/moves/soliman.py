@@ -25,7 +25,7 @@ class Memory(NamedTuple):
 
 
 def prepare(laws: Laws, k: int, states: States) -> Memory:
-    slots = 1 if np.all(laws.kind <= UNIFORM) else 1 << 22
+    slots = 1 if np.all(laws.kind <= UNIFORM) else 4_194_301  # a prime
     chains = len(states.ranking)
     moved, ranks = np.zeros(chains, np.int64), np.zeros((chains, k, 2), np.int64)
     return Memory(moved, ranks, np.zeros(slots, np.int64), np.zeros(slots))
@@ -36,7 +36,7 @@ def _exceeds(laws: Laws, memory: Memory, a: int, b: int) -> float:
     if len(memory.pair) == 1:  # a formula is faster than memory; other scores need a quadrature
         return exceeds(laws, a, b)
     pair = 1 + a * len(laws.kind) + b
-    slot = (a * 40_503 + b) & (len(memory.pair) - 1)
+    slot = pair % len(memory.pair)
     if memory.pair[slot] != pair:
         memory.pair[slot], memory.chance[slot] = pair, exceeds(laws, a, b)
     return memory.chance[slot]
