@@ -1,14 +1,10 @@
-"""Speed and accuracy of the sequence models.
+"""Speed of the sequence models."""
 
-`python -m benchmarks.sequences DATA` prints the accuracy tables of docs/lamp.md.
-"""
-
-import argparse
 import functools
 import gzip
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +14,6 @@ from chainlab import sequences
 from chainlab.datasets.synthetic.trails import walks
 
 NAMES = ("brightkite", "wikispeedia", "reuters", "lastfm")
-RARE = "0"
 # Recorded once on these splits, because both programs have to be built from source.
 AUTHORS_SECONDS = (1.5, 2.7, 21, 51)
 KENLM_SECONDS = (0.1, 0.4, 1.7, 2.0)
@@ -26,6 +21,7 @@ KENLM_PERPLEXITY = (4.88, 37.88, 87.4, 1267.6)
 LAMP_TARGET_SECONDS = (0.15, 0.3, 2, 5)
 LAMP_AIMS = (4.36, 42, 130, 290)
 BLEND_AIMS = (2.9, 30, 68, 65)
+RANKER_AIMS = {"LastFM": 0.045, "Beauty": 0.062, "ML-1M": 0.18}
 
 Lists = list[list[str]]
 
@@ -119,6 +115,8 @@ def using_models(data: Path | None) -> Iterator[Row]:
             "predict`, 1,000 items": functools.partial(model.predict, test[0]),
         }.items():
             yield Row(f"`{type(model).__name__}.{work}", best(call))
+    seconds = best(lambda: model.sample(5000), 2)
+    yield Row("`Blend.sample(5000)`, 1,000 items", seconds, target="2 s", met=seconds <= 2)
     lstm = sequences.Lstm(steps=1).fit(train)
     lstm.steps = 200
     seconds = best(lambda: lstm.fit(train), 1)
@@ -157,46 +155,47 @@ def first_use(data: Path | None) -> Iterator[Row]:
             yield Row(work, seconds, interface="command line", peak_mb=peak)
 
 
-MODELS: dict[str, Callable[[], sequences.Model]] = {
-    "Naive n-gram, order 2": sequences.NGram,
-    "First-order chain": sequences.FirstOrder,
-    "Recency": sequences.Recency,
-    "Kneser-Ney, order 5": lambda: sequences.KneserNey(5),
-    "LAMP, initial weights": lambda: sequences.Lamp(6, "authors", 0),
-    "LAMP, weight only": lambda: sequences.Lamp(6, "authors", 0.5),
-    "LAMP, 1.5 iterations": lambda: sequences.Lamp(6, "authors", 1.5),
-    "LAMP, our fit": sequences.Lamp,
-    "LSTM, 200 steps": lambda: sequences.Lstm(200),
-    "LSTM, 4,000 steps": lambda: sequences.Lstm(4000),
-    "Blend": sequences.Blend,
-}
+def next_item_trails(data: Path, name: str) -> Lists:
+    with gzip.open(data / "next-item" / f"{name}.txt.gz", "rt") as file:
+        return [line.split()[1:] for line in file]
 
 
-def accuracy_tables(data: Path) -> str:
-    from tabulate import tabulate
-
-    splits = [split(data, name) for name in NAMES]
-    tables: dict[str, list[list[str]]] = {"Perplexity": [], "Top-1 / top-10": [], "Parameters": []}
-    weights = []
-    for label, make in MODELS.items():
-        cells = []
-        for name, (train, test) in zip(NAMES, splits, strict=True):
-            model = make().fit(train)
-            hits = model.accuracy(test, exclude=[RARE], limit=2000)
-            accuracy = f"{hits[1]:.0%} / {hits[10]:.0%}"
-            perplexity = f"{float(f'{model.perplexity(test):.4g}'):,g}"
-            cells.append((perplexity, accuracy, f"{model.parameters:,}"))
-            if label in ("LAMP, 1.5 iterations", "LAMP, our fit"):
-                shares = " ".join(f"{weight:.2f}" for weight in model.weights)
-                weights.append([name, label, shares, f"{model.unknown_share(test, [RARE]):.0%}"])
-        for rows, row in zip(tables.values(), zip(*cells, strict=True), strict=True):
-            rows.append([label, *row])
-    markdown = functools.partial(tabulate, tablefmt="github", disable_numparse=True)
-    texts = [markdown(rows, [title, *NAMES]) for title, rows in tables.items()]
-    return "\n\n".join([*texts, markdown(weights, ["Data", "Fit", "Lag weights", "Rare share"])])
+@case
+def next_item(data: Path | None) -> Iterator[Row]:
+    sequences.Ranker().fit([["a", "b", "a"]]).recommend(["a"])
+    for name, aim in RANKER_AIMS.items() if data else ():
+        trails, model = next_item_trails(data, name), sequences.Ranker()
+        seconds = best(functools.partial(model.fit, [trail[:-2] for trail in trails]), 1)
+        ndcg = model.evaluate(trails, exclude_seen=True)["ndcg"]
+        target, met = f"30 s, NDCG@10 {aim}", seconds <= 30 and ndcg >= aim
+        note = f"NDCG@10 {ndcg:.4f}; limit: 2 GB"
+        yield Row(f"`Ranker().fit`, {name}", seconds, target=target, met=met, note=note)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Print the accuracy tables of docs/lamp.md.")
-    parser.add_argument("data", type=Path, help="the folder that holds splits/")
-    print(accuracy_tables(parser.parse_args().data))
+@case
+def top_ten(data: Path | None) -> Iterator[Row]:
+    if data is None:
+        return
+    trails = next_item_trails(data, "Beauty")
+    histories = [trail[:-1] for trail in trails]
+    for model in sequences.Lamp(), sequences.Blend(), sequences.Ranker():
+        model.fit([trail[:-2] for trail in trails]).recommend(histories[0])
+        seconds = best(functools.partial(model.recommend_all, histories, exclude_seen=True), 1)
+        work = f"`{type(model).__name__}.recommend_all`, Beauty's 22,363 users"
+        yield Row(work, seconds, target="5 s", met=seconds <= 5)
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder, "model"))
+        users = ["--trails", data / "next-item/Beauty.txt.gz", "--leading-id", "--exclude-seen"]
+        arguments = ["predict", Path(folder, "model"), *users, "-o", Path(folder, "top.csv")]
+        seconds, peak = command([*CHAINLAB, *arguments])
+        work = "`chainlab predict --trails` with that Ranker"
+        yield Row(work, seconds, interface="command line", peak_mb=peak)
+
+
+@case
+def ranker_growth(data: Path | None) -> Iterator[Row]:
+    sequences.Ranker().fit([["a", "b", "a"]])
+    for trails in 2000, 20_000:
+        lists = walks(np.random.default_rng(0), items=5000, trails=trails, length=25).sequences()
+        work = f"`Ranker().fit`, {25 * trails:,} events, 5,000 items"
+        yield Row(work, best(functools.partial(sequences.Ranker().fit, lists), 1))

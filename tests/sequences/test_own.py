@@ -51,6 +51,13 @@ def test_a_wrong_answer_names_the_file_and_the_cause(tmp_path, answer, cause):
         returning(tmp_path, answer).perplexity([["a", "b", "new"]])
 
 
+def test_zero_for_a_last_item_is_refused_too(tmp_path):
+    with pytest.raises(
+        InputError, match=r"mine\.py: predict\(\['b', 'a'\]\) gave probability 0 to 'b'"
+    ):
+        returning(tmp_path, "{'a': 0.5}").evaluate([["a"], ["a", "a"], ["b", "a", "b"]])
+
+
 def test_a_fit_that_returns_no_function_is_refused(tmp_path):
     (tmp_path / "mine.py").write_text("def fit(trails): pass")
     with pytest.raises(InputError, match=r"mine\.py: fit returned None"):

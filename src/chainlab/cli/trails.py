@@ -12,6 +12,7 @@ from chainlab.cli import options, plots, reading, targets
 from chainlab.cli.options import option
 from chainlab.cli.output import say, show_facts, show_json, show_table, working
 from chainlab.errors import InputError
+from chainlab.studies.lamp.methods import METHODS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from chainlab.sequences.model import Model
 
 _MODEL_SETTINGS = ("order", "smoothing", "iterations", "steps", "units", "device", "seed", "timing")
+_MODELS = ", ".join(dict.fromkeys(method.name for method in METHODS.values()))
 _ACCURACY_SAMPLE = 2000
 
 ExcludeSeen = Annotated[
@@ -37,8 +39,8 @@ def fit(
     model: Annotated[
         str,
         option(
-            "lamp, blend (the lowest perplexity), ranker (the best top ten where items do not "
-            "repeat), first_order, ngram, kneser_ney, recency or lstm."
+            f"One of {_MODELS}. blend has the lowest perplexity, and ranker the best top ten "
+            "where items seldom repeat."
         ),
     ] = "lamp",
     order: Annotated[int | None, option("Items of context; 6 for lamp.")] = None,

@@ -54,13 +54,15 @@ class Estimator(abc.ABC):
             >>> KneserNey().fit([["home", "cart"], ["home", "help"]]).vocabulary
             ['home', 'cart', 'help']
         """
-        reading = trails.reading if isinstance(trails, Trails) else {}
+        reading = dict(trails.reading) if isinstance(trails, Trails) else {}
         lists = as_lists(trails.merged() if isinstance(trails, Trails) else trails)
         labels = distinct_labels(itertools.chain.from_iterable(lists))
         numbers = {label: number for number, label in enumerate(labels)}
         corpus = require_transitions(encode(lists, numbers), "learn from")
+        if END not in numbers:  # `split: last` holds out every trail's end
+            reading.pop("ends", None)
         state = self._learn(corpus) | {"item_counts": corpus.counts}
-        return self._adopt(Fit(numbers, state, dict(reading)))
+        return self._adopt(Fit(numbers, state, reading))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to `path`, for `sequences.load`, which has an example."""

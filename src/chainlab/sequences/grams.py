@@ -17,6 +17,7 @@ from chainlab.sequences.corpus import Corpus
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 NO_ITEM = -1  # the context has ended
 UNSEEN = -1  # in place of a context's rank
+BYTES_A_LAG = 20  # of each event, while its context is gathered
 BYTES_A_GRAM = 56  # of a level and its tables
 BYTES_AN_EVENT = 80  # while one level is counted
 
@@ -33,6 +34,7 @@ class Level:
 
 def lagged_context(corpus: Corpus, positions: Integers, order: int) -> Integers:
     """Lags x positions: the items before each, latest first. The trail's first item repeats."""
+    _require(BYTES_A_LAG * order * len(positions), len(positions), order)
     return corpus.lagged(positions, np.arange(1, order + 1, dtype=np.int32)[:, None])
 
 
@@ -54,8 +56,7 @@ def count_levels(context: Integers, targets: Integers, size: int) -> list[Level]
         events, previous = events[live], gram[live]
         # Every later level has about as many grams as the last, or more.
         needed = BYTES_A_GRAM * min(len(grams), len(events)) * (len(context) - done)
-        work = f"Counting {len(targets):,} events at order {len(context)}"
-        memory.require(needed + BYTES_AN_EVENT * len(events), work, "Lower the order.")
+        _require(needed + BYTES_AN_EVENT * len(events), len(targets), len(context))
         contexts, rank = np.unique(rank[live] * (size + 1) + column[events], return_inverse=True)
         keys = rank * size + targets[events]
         grams, gram, counts = np.unique(keys, return_inverse=True, return_counts=True)
@@ -91,6 +92,10 @@ def level_tables(
         f"shares{number}": (counts - discounts) / totals[context],
         f"backoff{number}": np.bincount(context, discounts) / totals,
     }
+
+
+def _require(needed: int, events: int, order: int) -> None:
+    memory.require(needed, f"Counting {events:,} events at order {order}", "Lower the order.")
 
 
 def _discounts(grams_with_count: Integers) -> Floats:

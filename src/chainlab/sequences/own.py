@@ -13,8 +13,9 @@ from chainlab.data.trails import Label
 from chainlab.errors import InputError
 from chainlab.sequences.arrays import Floats, Integers, State
 from chainlab.sequences.corpus import Corpus
-from chainlab.sequences.labels import UNKNOWN, AnyTrails, Unknown
+from chainlab.sequences.labels import UNKNOWN, AnyTrails, Unknown, encode
 from chainlab.sequences.model import Model
+from chainlab.sequences.ranking import LastItems
 
 ROUNDING = 1e-6  # how far a sum of probabilities may pass 1
 
@@ -61,19 +62,30 @@ class OwnModel(Model):
         for block in corpus.blocks(positions):
             yield np.array([self._row(self._history(corpus, position)) for position in block])
 
+    def last_items(self, trails: AnyTrails, exclude_seen: bool = False) -> LastItems:
+        """As for any model, but probability 0 for a last item is refused."""
+        found = super().last_items(trails, exclude_seen)
+        if not found.probabilities.all():
+            scored = [trail for trail in self._as_read(trails, whole=False) if len(trail) > 1]
+            corpus = encode([scored[found.probabilities.argmin()]], self._fit.numbers)
+            self._refuse_zero(corpus, len(corpus.items) - 1)
+        return found
+
     def _chances(self, corpus: Corpus) -> Iterator[Floats]:
         chances = np.concatenate(list(super()._chances(corpus)))
-        for position in corpus.events[chances <= 0][:1]:
-            item = self._labels[corpus.items[position]]
-            cure = "Give every training item some probability."
-            if item is UNKNOWN:
-                item = "an item that training did not see"
-                cure = "Let the probabilities sum to less than 1: the rest is such an item's."
-            else:
-                item = repr(item)
-            history = self._history(corpus, position)
-            self._refuse(f"gave probability 0 to {item}, which came next. {cure}", history)
+        if not chances.all():
+            self._refuse_zero(corpus, corpus.events[chances.argmin()])
         yield chances
+
+    def _refuse_zero(self, corpus: Corpus, position: int) -> NoReturn:
+        item = self._labels[corpus.items[position]]
+        if item is UNKNOWN:
+            shown = "an item that training did not see"
+            cure = "Let the probabilities sum to less than 1: the rest is such an item's."
+        else:
+            shown, cure = repr(item), "Give every training item some probability."
+        cause = f"gave probability 0 to {shown}, which came next. {cure}"
+        self._refuse(cause, self._history(corpus, position))
 
     def _history(self, corpus: Corpus, position: int) -> list[Label | Unknown]:
         return self._labels[corpus.items[position - corpus.depth[position] : position]].tolist()

@@ -55,7 +55,7 @@ def measure(
     events = sum(len(trail) - 1 for trail in scored)
     measures: Measures = {
         "train perplexity": model.perplexity(scored[:: -(-events // train_items)]),
-        "parameters": model.parameters,
+        "parameters": model.parameters or np.nan,  # a model of the user's does not say
         "weights": list(getattr(model, "weights", [])),
         "items": len(model.vocabulary),
         "train events": events,

@@ -17,12 +17,17 @@ class Model(Method):
     seeded: bool = False
     """Whether it draws random numbers, and so runs for each seed."""
 
+    @property
+    def name(self) -> str:
+        """What `sequences.create` calls the model: it is named after its module or its package."""
+        return self.code.removesuffix(".model").rpartition(".")[2]
+
 
 _LAMP, _BASELINES = "chainlab.sequences.lamp.model", "chainlab.sequences.baselines"
 _RANKER = "chainlab.sequences.ranker.model"
 _AUTHORS = {"smoothing": "authors"}
 
-# The published figures are the slides' test perplexities. Their LAMP has order 6 and 1.5 iterations.
+# Published are the slides' test perplexities. Their LAMP has order 6 and 1.5 iterations.
 # fmt: off
 _ROWS = [
     Model("lamp", "LAMP, our fit", "#0072B2", "-", "o", _LAMP,

@@ -31,19 +31,14 @@ def _headline_order(settings: Settings, model: Model) -> int:
     return int(getattr(settings, model.order)) if model.order else 0
 
 
-def _name(model: Model) -> str:
-    """What `sequences.create` calls the model: it is named after its module or its package."""
-    return model.code.removesuffix(".model").rpartition(".")[2]
-
-
 def _arguments(settings: Settings, model: Model, order: int) -> dict[str, Any]:
     """The settings of the model itself, apart from its seed."""
     if model.key not in METHODS:
         return {"path": model.code}
-    found = {"name": _name(model), **model.fixed, **({"order": order} if order else {})}
+    found = {"name": model.name, **model.fixed, **({"order": order} if order else {})}
     if model.key == "lamp_authors":
         found["iterations"] = settings.iterations
-    if _name(model) == "lstm":
+    if model.name == "lstm":
         steps = settings.lstm.steps * (LONG_BUDGET if model.key == "lstm_long" else 1)
         found |= settings.lstm.model_dump() | {"steps": steps}
     return found

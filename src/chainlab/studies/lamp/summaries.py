@@ -69,7 +69,7 @@ def comparison(runs: pd.DataFrame) -> pd.DataFrame:
     table = groups[[*perplexities, "top-1 accuracy", "top-10 accuracy"]].mean()
     if groups.size().max() > 1:
         table.insert(1, "sd", groups["test perplexity"].std())
-    table["parameters"] = groups["parameters"].mean().round().astype(int)
+    table["parameters"] = groups["parameters"].mean().round().astype("Int64")
     return _blank_orders(table.reset_index())
 
 
@@ -102,7 +102,7 @@ def timing(runs: pd.DataFrame) -> pd.DataFrame:
         "parameters": "parameters",
     }
     groups = runs[runs["headline"]].astype({"published": float}).groupby(KEYS[:2], sort=False)
-    table = groups[list(names)].mean().round({"parameters": 0}).astype({"parameters": int})
+    table = groups[list(names)].mean().round({"parameters": 0}).astype({"parameters": "Int64"})
     return table.rename(columns=names).dropna(axis=1, how="all").reset_index()
 
 
