@@ -20,7 +20,7 @@ real: install
 	$(RUN) --preset real $(ARGS)
 
 test: lint
-	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not real and not slurm and not sge and not slow" $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not real and not slurm and not sge and not slow and not browser and not latex" $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 from chainlab.studies.topk import runs as topk_runs
 
 TOPK = plan.setups["topk"]
+FIRST_SAMPLE = next((run.id for run in plan.runs["topk"] if run.rule == "sample_topk"), None)
 
 
 rule solve_topk:
@@ -54,7 +55,8 @@ rule sample_topk:
         timings="results/runs/topk/{dataset}/{method}/{digest}/timings.parquet",
     log:
         "results/logs/topk/{dataset}/{method}/{digest}.sample.log",
-    priority: 10
+    # One job goes ahead, beside other studies' jobs, so that two do not compile the same kernels.
+    priority: lambda w: 30 if FIRST_SAMPLE in [run.id for run in runs_of(w)] else 10
     conda:
         "../envs/chainlab.yaml"
     resources:
