@@ -14,6 +14,7 @@ dependencies:
   - optax>=0.2.8,<0.3
   - pandas=3
   - platformdirs
+  - psutil
   - pyarrow>=21
   - pydantic=2
   - python-calamine=0.6
