@@ -66,8 +66,8 @@ def _local_folders(file: Path) -> list[Path]:
     """Where a user's file finds modules that are not installed libraries."""
     folders = [file.parent, *(Path(entry).resolve() for entry in sys.path)]
     libraries = {"site-packages", "dist-packages"}
-    standard = Path(ast.__file__).resolve().parent
-    return [f for f in folders if not (libraries & {*f.parts} or f.is_relative_to(standard))]
+    # os.py marks a standard library. A job under conda has two on its path: also the launcher's.
+    return [f for f in folders if not (libraries & {*f.parts} or (f / "os.py").is_file())]
 
 
 @functools.cache

@@ -181,7 +181,8 @@ def test_a_value_added_to_a_sweep_submits_only_its_own_jobs(tmp_path, slurm):
     project = project_on(slurm, tmp_path)
     first, submitted = sweep(1)
     second, in_all = sweep(1, 2)
-    assert first.items() < second.items() and in_all == submitted + 1
+    assert first.items() < second.items()
+    assert in_all - submitted == len(second) - len(first)
     runs = [pd.read_parquet(file).run.unique() for file in second]
     assert sum(map(len, runs)) == 2 * sum(pd.read_parquet(file).run.nunique() for file in first)
     assert set(pd.read_csv(project.results / "sweeps/p/table.csv")["fit.power"]) == {1, 2}

@@ -55,3 +55,12 @@ def test_a_lazy_package_counts_whole_and_a_module_in_it_alone(tmp_path):
     swap = imports.PACKAGE / "topk/mcmc/moves/swap.py"
     assert swap in reach(tmp_path / "a", **{"script.py": "from chainlab import topk"})
     assert swap not in reach(tmp_path / "b", **{"script.py": "from chainlab.topk import limits"})
+
+
+def test_another_pythons_standard_library_is_not_the_users_code(tmp_path, monkeypatch):
+    """Snakemake adds its own Python's folders to the path of a job under conda."""
+    (tmp_path / "lib").mkdir()
+    for name in ("lib/os.py", "lib/json.py", "script.py"):
+        (tmp_path / name).write_text("import json\n")
+    monkeypatch.syspath_prepend(tmp_path / "lib")
+    assert imports.closure([tmp_path / "script.py"]) == [tmp_path / "script.py"]
