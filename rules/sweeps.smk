@@ -17,7 +17,26 @@ rule tabulate_sweep:
         "../scripts/sweeps/table.py"
 
 
+rule draw_sweep:
+    """Draw one sweep's measure against its first varied setting."""
+    input:
+        summary=rules.tabulate_sweep.output.summary,
+        marker=MARKER,
+    output:
+        **shown.figure_files("results/sweeps/{sweep}/figure"),
+    log:
+        "results/logs/sweeps/{sweep}/figure.log",
+    localrule: True
+    conda:
+        "../envs/chainlab.yaml"
+    params:
+        job=job(lambda w: shown.sweep_drawing(w.sweep)),
+    script:
+        "../scripts/sweeps/figure.py"
+
+
 rule sweeps:
     """Every sweep's table and figure."""
     input:
         expand(rules.tabulate_sweep.output.table, sweep=plan.config.sweeps),
+        expand(rules.draw_sweep.output, sweep=plan.config.sweeps),

@@ -1,12 +1,11 @@
 """Draw one study's figures."""
 
-from chainlab.report.render import render
+from chainlab.report.render import render_all
 from chainlab.workflow.job import Job, run
 
 
 def main(job: Job) -> None:
-    for figure in job.settings["exhibits"]:
-        render(**figure)
+    render_all(**job.settings, processes=job.threads)
 
 
 if __name__ == "__main__":

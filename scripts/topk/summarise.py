@@ -11,8 +11,9 @@ def main(job: Job) -> None:
     scores = dict(
         zip(job.settings["generated"], map(store.load_scores, job.input.generated), strict=True)
     )
-    tables = summaries.of_rankings(results) | summaries.of_samplers(results, job.settings)
-    tables["table1-distributions"] = summaries.distributions(scores, job.settings["generated"])
+    laws = summaries.distributions(scores, job.settings["generated"])
+    tables = summaries.of_rankings(results) | summaries.of_samplers(results, job.settings, laws)
+    tables["table1-distributions"] = laws
     write_summaries(tables, job.output, ["sampler", "against"], job.settings["labels"])
 
 

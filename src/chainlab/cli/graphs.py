@@ -186,5 +186,6 @@ def _write(table: "pd.DataFrame", path: Path) -> None:
 
 def _draw(ranking: "pd.DataFrame") -> "Figure":
     from chainlab.studies.inversion.figures import draw_ranking
+    from chainlab.studies.inversion.summaries import quality
 
-    return draw_ranking(ranking, "")
+    return draw_ranking(quality(ranking).assign(dataset=""))

@@ -1,6 +1,5 @@
 """The figures of `--plot`. Each function gives a writer, which imports matplotlib when called."""
 
-import textwrap
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -15,22 +14,21 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_ROWS = 64
-_LONGEST_LABEL = 45
 
 
 def captions(labels: Iterable[object]) -> list[str]:
-    texts = map(printable, labels)
-    return [t if len(t) <= _LONGEST_LABEL else t[: _LONGEST_LABEL - 1] + "…" for t in texts]
+    return [printable(label) for label in labels]
 
 
 def drawing(draw: Callable[[], "Figure"], title: str) -> Writer:
+    """A writer of the figure, with `title` as the small line that says what it shows."""
+
     def write(path: Path) -> None:
         with working("Drawing"), warnings.catch_warnings(record=True) as caught:
             from chainlab.report import theme
 
             figure = draw()
-            # matplotlib's own wrapping would parse "$" as mathtext.
-            figure.suptitle(textwrap.fill(printable(title), 55, max_lines=2))
+            theme.finish(figure, note=printable(title))
             theme.save(figure, path)
         if any("missing from font" in str(warning.message) for warning in caught):
             warnings.warn("No installed font has all the labels' characters.", stacklevel=1)
@@ -40,26 +38,29 @@ def drawing(draw: Callable[[], "Figure"], title: str) -> Writer:
 
 def bars(values: "pd.Series") -> "Figure":
     """One bar a row, from the top down. The names of the values and the index label the axes."""
-    from chainlab.report import theme
+    from chainlab.report import charts, theme
 
     shown = values.iloc[:MOST_ROWS]
-    figure, (axes,) = theme.panels(size=(6.4, 0.6 + 0.22 * len(shown)))
-    axes.barh(range(len(shown)), shown, tick_label=captions(shown.index))
-    axes.set(xlabel=values.name, ylabel=values.index.name, ylim=(len(shown) - 0.4, -0.6))
-    axes.grid(False, axis="y")
+    figure, (axes,) = theme.panels(theme.PRINT, height=0.6 + 0.17 * len(shown))
+    charts.bars(axes, list(shown), [theme.ACCENT] * len(shown))
+    charts.name_rows(axes, captions(shown.index), 2.6)
+    axes.set(xlabel=values.name, ylabel=values.index.name)
     return figure
 
 
 def surprise(probabilities: "np.ndarray", perplexity: float) -> "Figure":
     """How much probability the model gave to the items that came."""
     import numpy as np
+    import seaborn as sns
 
-    from chainlab.report import theme
+    from chainlab.report import charts, theme
 
-    figure, (axes,) = theme.panels(size=(6.4, 3))
-    axes.hist(probabilities, np.geomspace(0.9 * probabilities.min(), 1, 40))
+    edges = np.geomspace(0.9 * probabilities.min(), 1, 40)
+    counts, _ = np.histogram(np.minimum(probabilities, 1), edges)
+    figure, (axes,) = theme.panels(theme.PRINT)
+    sns.histplot(x=edges[:-1], weights=counts, bins=list(edges), color=theme.ACCENT, ax=axes)
     label = f"1 / perplexity (perplexity {perplexity:.4g})"
-    axes.axvline(1 / perplexity, color=theme.REFERENCE, linestyle="--", label=label)
-    axes.set(xscale="log", xlabel="probability given to the item that came", ylabel="items")
-    theme.legend(figure)
+    theme.legend(figure, [axes.axvline(1 / perplexity, **charts.reference(label))])
+    axes.set(xlabel="probability given to the item that came", ylabel="items")
+    charts.logarithmic(axes.xaxis, most=8)
     return figure

@@ -1,7 +1,7 @@
 """The description of a figure or a table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -19,3 +19,9 @@ class Exhibit:
     """Its number in the paper or its slide, such as "Figure 4"; empty if the exhibit is ours."""
     draw: str = ""
     """The function in `chainlab.studies.<study>.figures` that draws it; empty for a table."""
+    options: Mapping[str, object] = field(default_factory=dict)
+    """That function's keyword arguments."""
+    note: str = ""
+    """A line inside the figure that says what it was computed with."""
+    table: str = ""
+    """The name of its summary table, if that is not its own."""

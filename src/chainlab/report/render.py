@@ -1,26 +1,61 @@
-"""Drawing a study's figure from its summary table."""
+"""Drawing a study's figures from its summary tables."""
 
+import functools
+import multiprocessing
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from chainlab.report import theme
 
+Fields = Mapping[str, Any]
 
-def render(
-    study: str,
-    draw: str,
-    summary: str,
-    stem: str,
-    title: str,
-    data: str,
-    origins: Mapping[str, str],
+
+def look_of(settings: Fields, methods: Iterable[Fields], origins: Mapping[str, str]) -> theme.Look:
+    """`settings` are the config's `figures`, and `methods` have a key and a `Style`'s fields."""
+    styles = {
+        m["key"]: theme.Style(m["label"], m["colour"], m["line"], m["marker"]) for m in methods
+    }
+    return theme.Look(settings["width"], styles, origins)
+
+
+def publish(figure: Figure, exhibit: Fields, settings: Fields, note: str) -> None:
+    """Finish a figure and write the exhibit's `files`. One with no data set is a simulation."""
+    origins = set(exhibit["origins"].values())
+    tag = "" if origins == {"real"} else f"{'partly ' * ('real' in origins)}synthetic data"
+    theme.finish(figure, exhibit["title"] if settings["titles"] else "", note, tag)
+    theme.save(figure, *exhibit["files"].values(), dpi=settings["dpi"])
+
+
+def _drawer(exhibit: Fields) -> Callable[..., Figure]:
+    name = f"chainlab.studies.{exhibit['study']}.figures:{exhibit['draw']}"
+    return pkgutil.resolve_name(name)  # type: ignore[no-any-return]
+
+
+def render(exhibit: Fields, methods: Sequence[Fields], settings: Fields) -> Figure:
+    """Draw one exhibit, and write it in each of its formats."""
+    table = pd.read_parquet(exhibit["summary"], use_threads=False)
+    look = look_of(settings, methods, exhibit["origins"])
+    figure = _drawer(exhibit)(table, look=look, **exhibit["options"])
+    publish(figure, exhibit, settings, exhibit["note"])
+    return figure
+
+
+def _write(exhibit: Fields, methods: Sequence[Fields], settings: Fields) -> None:
+    render(exhibit, methods, settings)
+
+
+def render_all(
+    exhibits: Sequence[Fields], methods: Sequence[Fields], settings: Fields, processes: int
 ) -> None:
-    """Write `<stem>.png` and `<stem>.pdf`. Where origins are mixed, each panel names its own."""
-    table = pd.read_parquet(summary)
-    if "dataset" in table and len(set(origins.values())) > 1:
-        names = {name: f"{name} ({origin})" for name, origin in origins.items()}
-        table["dataset"] = table["dataset"].map(lambda name: names.get(name, name))
-    figure = pkgutil.resolve_name(f"chainlab.studies.{study}.figures:{draw}")(table)
-    theme.save(figure, f"{stem}.png", f"{stem}.pdf", title=f"{title} ({data} data)")
+    """Draw the exhibits side by side, the largest first."""
+    for exhibit in exhibits:
+        _drawer(exhibit)  # imported before forking, so once, and where the job checks its code
+    ordered = sorted(exhibits, key=lambda exhibit: -Path(exhibit["summary"]).stat().st_size)
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
+        list(pool.map(functools.partial(_write, methods=methods, settings=settings), ordered))

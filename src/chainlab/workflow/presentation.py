@@ -11,6 +11,7 @@ from chainlab.files import replacing
 from chainlab.workflow.hashing import STATE
 from chainlab.workflow.plan import Plan, listed
 from chainlab.workflow.runs import Run
+from chainlab.workflow.study import Measure
 
 
 def summary_file(study: str, name: str) -> str:
@@ -23,6 +24,7 @@ class Presentation:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self.figures = plan.config.common.figures
+        self._printing = self.figures.model_dump(include={"width", "titles", "dpi"})
         self.exhibits = functools.cache(self._exhibits)
 
     def origins(self, names: Iterable[str]) -> dict[str, str]:
@@ -60,7 +62,7 @@ class Presentation:
             exhibits.append(
                 dataclasses.asdict(exhibit)
                 | {"study": study, "origins": origins, "data": data}
-                | {"summary": summary_file(study, exhibit.name)}
+                | {"summary": summary_file(study, exhibit.table or exhibit.name)}
                 | {"stem": stem, "files": self.figure_files(stem) if exhibit.draw else {}}
             )
         return exhibits
@@ -76,9 +78,13 @@ class Presentation:
 
     def drawing(self, study: str) -> dict[str, Any]:
         """The settings of the job that draws a study's figures."""
-        keys = ("study", "draw", "summary", "stem", "title", "data", "origins")
+        keys = ("study", "draw", "options", "summary", "files", "title", "note", "origins")
         figures = [exhibit for exhibit in self.exhibits(study) if exhibit["draw"]]
-        return {"exhibits": [{key: figure[key] for key in keys} for figure in figures]}
+        return {
+            "exhibits": [{key: figure[key] for key in keys} for figure in figures],
+            "methods": self.methods(study),
+            "settings": self._printing,
+        }
 
     def evidence(self, study: str) -> dict[str, Any]:
         """What a study's claims are judged from."""
@@ -113,17 +119,25 @@ class Presentation:
         sweep, points = self._plan.config.common.sweeps[name], self._plan.config.sweeps[name]
         main = self._plan.studies[sweep.study].measure
         methods = {m["key"]: m for p in points for m in self.methods(sweep.study, p.setup.settings)}
+        measure = Measure(sweep.measure, sweep.measure, apart=main.apart) if sweep.measure else main
+        first = next(iter(sweep.vary))
         return {
             "name": name,
             "study": sweep.study,
             "set": sweep.set,
             "vary": list(sweep.vary),
-            "measure": dataclasses.replace(main, column=sweep.measure, label=sweep.measure)
-            if sweep.measure
-            else main,
+            "measure": measure,
             "methods": list(methods.values()),
             "origins": self.origins(name for point in points for name in point.setup.datasets),
+            "title": f"{measure.label} against {first}",
+            "caption": "Markers are means, and whiskers span the seeds and folds. Runs that differ "
+            "in anything else have separate panels. Methods are set slightly apart sideways.",
+            "files": self.figure_files(f"results/sweeps/{name}/figure"),
         }
+
+    def sweep_drawing(self, name: str) -> dict[str, Any]:
+        """The settings of the job that draws a sweep's figure."""
+        return {"sweep": self.sweep_figure(name), "settings": self._printing}
 
     def caption_file(self, exhibit: Mapping[str, Any]) -> str:
         """The exhibit's caption as the reStructuredText template that `--report` wants."""

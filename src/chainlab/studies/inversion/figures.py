@@ -1,135 +1,148 @@
-"""Figures of the inversion study."""
-
-from collections.abc import Iterator
-from typing import Any
+"""The figures of the inversion study."""
 
 import numpy as np
 import pandas as pd
-from matplotlib import ticker
+import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from chainlab.report import theme
+from chainlab.report import charts, theme
+from chainlab.report.theme import PRINT, Look, Style
 
-NAMES = {
-    "inversion": "Inversion",
-    "popularity": "Popularity",
-    "uniform": "Uniform",
-    "pagerank": "PageRank",
-    "temperature": "Temperature",
-    "newton": "Newton",
-    "scaling": "plain scaling",
-    "slides": "the slides' algorithm",
+_SOLVERS = {
+    "slides": Style("the slides' algorithm", "#D55E00", "-", "s"),
+    "scaling": Style("plain scaling (ours)", theme.MUTED, ":", "^"),
+    "newton": Style("Newton (ours)", "#0072B2", "--", "o"),
 }
-COLOURS = theme.colours(list(NAMES))
-MOST_POINTS = 3000
-NAMED = 5
+_NAMED = {
+    "best ranked": Style("best ranked", "#0072B2", "", "^"),
+    "most visited": Style("most visited", "#D55E00", "", "s"),
+}
+_CLOUD = {"s": 5, "alpha": 0.5, "linewidth": 0}
 
 
 def _by_dataset(
-    table: pd.DataFrame, size: tuple[float, float], **options: Any
-) -> tuple[Figure, Iterator[tuple[Any, pd.DataFrame]]]:
-    groups = list(table.groupby("dataset", sort=False)) or [("nothing to show", table)]
-    figure, panels = theme.panels(len(groups), 2, size, **options)
-    for axes, (name, _) in zip(panels, groups, strict=True):
-        axes.set_title(name)
-    return figure, zip(panels, (rows for _, rows in groups), strict=True)
+    table: pd.DataFrame, look: Look, height: float, narrowest: float = 2.2, **shared: bool
+) -> tuple[Figure, list[Axes], pd.DataFrame]:
+    table, names = charts.by_panel(table)
+    titles = [look.name(name) for name in names] or ["nothing to show"]
+    return *theme.panels(look, titles, look.columns(2, narrowest), height, **shared), table
 
 
-def _logarithmic(axes: Any, xlabel: str, ylabel: str) -> None:
-    """Log scales without minor ticks, which take half the drawing time and crowd short ranges."""
-    axes.set(xscale="log", yscale="log", xlabel=xlabel, ylabel=ylabel)
-    axes.minorticks_off()
-    for axis, (low, high) in [(axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())]:
-        if high < 100 * low:
-            close = high < 5 * low
-            axis.set_major_locator(
-                ticker.MaxNLocator(5) if close else ticker.LogLocator(subs=(1, 2, 5))
-            )
-            axis.set_major_formatter(ticker.FormatStrFormatter("%g"))
-
-
-def draw_rmse(table: pd.DataFrame) -> Figure:
-    figure, panels = _by_dataset(table[table["RMSE"].notna()], (3.8, 1.8))
-    for axes, rows in panels:
+def draw_rmse(table: pd.DataFrame, look: Look) -> Figure:
+    """A bar for each method. Published figures are for real data, so mark only real data."""
+    table = table[table["RMSE"].notna()]
+    real = table["dataset"].map(look.origins) == "real"
+    table = table.assign(
+        published=table["published"].where(real) if "published" in table else np.nan
+    )
+    height = 0.65 + 0.16 * table["key"].nunique()
+    figure, panels, table = _by_dataset(table, look, height, sharex=True)
+    mark = Line2D([], [], linestyle="", marker="D", color=theme.INK, markerfacecolor="white")
+    mark.set(markeredgewidth=0.8, label="published, on the authors' full data")
+    for axes, (_, rows) in zip(panels, table.groupby("panel"), strict=False):
         places = np.arange(len(rows))
-        colours = [COLOURS.get(method, "grey") for method in rows["key"]]
-        axes.barh(places, rows["RMSE"], xerr=rows["sd"].fillna(0), color=colours)
-        axes.set_yticks(places, rows["method"])
-        axes.invert_yaxis()
-        axes.grid(False, axis="y")
+        charts.bars(axes, list(rows["RMSE"]), [look.methods[key].colour for key in rows["key"]])
+        axes.errorbar(rows["RMSE"], places, xerr=rows["sd"], fmt="none", color=theme.INK, lw=0.8)
+        axes.plot(rows["published"], places)[0].update_from(mark)
+        ends = np.fmax(rows["RMSE"] + rows["sd"].fillna(0), rows["published"])
+        for place, end, value in zip(places, ends, rows["RMSE"], strict=True):
+            axes.annotate(
+                f"{value:.2f}", (end, place), (4, 0), textcoords="offset points", va="center"
+            )
+        charts.name_rows(axes, rows["method"], 0.2 * look.width)
         axes.set_xlabel("RMSE relative to Popularity")
-        if "published" in rows and rows["published"].notna().any():
-            label = "published, on the slide's real data"
-            axes.plot(rows["published"], places, "D", color=theme.REFERENCE, mfc="w", label=label)
-    theme.legend(figure)
+        axes.tick_params(labelbottom=True)
+    if len(table):
+        panels[0].set_xlim(0, 1.2 * table[["RMSE", "published"]].max().max())
+    theme.legend(figure, [mark] if table["published"].notna().any() else [])
     return figure
 
 
-def draw_convergence(table: pd.DataFrame) -> Figure:
-    figure, panels = _by_dataset(table, (3.8, 2.6))
-    for axes, rows in panels:
-        for solver, trace in rows.groupby("solver", sort=False):
-            # An exact fit has error 0, which a log axis cannot show.
-            errors = trace[["residual", "total error"]].clip(lower=1e-16)
-            style = {"color": COLOURS[solver], "marker": "." if len(trace) < 3 else ""}
-            axes.plot(trace["passes"], errors["residual"], label=NAMES[solver], **style)
-            axes.plot(trace["passes"], errors["total error"], ":", **style)
-        axes.plot([], [], color=theme.REFERENCE, label="worst node")
-        axes.plot([], [], ":", color=theme.REFERENCE, label="all nodes")
-        _logarithmic(axes, "passes over the edges", "relative error")
-    theme.legend(figure)
+def draw_convergence(table: pd.DataFrame, look: Look, epsilon: float) -> Figure:
+    """What the slides' algorithm stops on, down to a hundredth of where it stops."""
+    floor = epsilon / 100
+    table = table.assign(key=table["solver"], lack=table["lack"].clip(lower=floor / 1e3))
+    figure, panels, table = _by_dataset(table, look, 1.9)
+    charts.lines(panels, table[table["passes"] > 0], "passes", "lack", _SOLVERS, marks=3)
+    for axes in panels:
+        stop = axes.axhline(epsilon, **charts.reference(f"epsilon = {epsilon:g}"))
+        axes.set(xlabel="passes over the edges", ylabel="largest share lacking")
+        charts.logarithmic(axes.xaxis)
+        charts.logarithmic(axes.yaxis, (floor, 1.5))
+    theme.legend(figure, [*charts.handles(charts.among(_SOLVERS, table)), stop])
     return figure
 
 
-def draw_planted(table: pd.DataFrame) -> Figure:
-    figure, panels = _by_dataset(table, (3.8, 3.0))
-    for axes, rows in panels:
-        logs = np.log(rows[["planted", "visits", "score"]])
+def _correlation(axes: Axes, value: float, nodes: int) -> None:
+    found = f"Spearman {value:.2f}".replace("-", "\N{MINUS SIGN}") if pd.notna(value) else ""
+    charts.remark(axes, f"{found}\n{nodes:,} nodes".strip())
+
+
+def draw_planted(table: pd.DataFrame, look: Look) -> Figure:
+    """Visits and fitted scores against the planted scores, side by side on the same axes."""
+    views = {"visits": ("popularity", "visits"), "score": ("inversion", "fitted score")}
+    groups = dict(list(table.groupby("dataset", sort=False)))
+    titles = [look.name(str(name)) for name in groups for _ in views] or ["nothing to show"]
+    figure, panels = theme.panels(look, titles, 4 if look.columns(4) == 4 else 2, 1.9)
+    places = iter(panels)
+    for rows in groups.values():
+        logs = np.log(rows[["planted", *views]].where(lambda values: values > 0))
         values = np.exp(logs - logs.mean())
-        for method, column in [("popularity", "visits"), ("inversion", "score")]:
-            style = {"color": COLOURS[method], "label": NAMES[method], "alpha": 0.5, "lw": 0}
-            axes.scatter(values["planted"], values[column], s=9, **style)
-        ends = [values["planted"].min(), values["planted"].max()] if len(rows) else [1, 10]
-        axes.plot(ends, ends, color=theme.REFERENCE, lw=1, label="perfect recovery")
-        _logarithmic(axes, "planted score", "fitted score")
-    theme.legend(figure)
+        low, high = values.min().min() / 1.3, values.max().max() * 1.3
+        for (column, (key, label)), axes in zip(views.items(), places, strict=False):
+            colour = look.methods[key].colour if key in look.methods else theme.MUTED
+            sns.scatterplot(values, x="planted", y=column, color=colour, ax=axes, **_CLOUD)
+            axes.plot([low, high], [low, high], **charts.reference(""))
+            axes.set(xlabel="planted score", ylabel=label)
+            charts.logarithmic(
+                axes.xaxis, (values["planted"].min() / 1.3, values["planted"].max() * 1.3), 4
+            )
+            charts.logarithmic(axes.yaxis, (low, high * (high / low) ** 0.2))
+            _correlation(axes, rows[f"{column} correlation"].iloc[0], rows["nodes"].iloc[0])
+    theme.legend(figure, [Line2D([], [], **charts.reference("perfect recovery"))])
     return figure
 
 
-def draw_ranking(ranking: pd.DataFrame, title: str = "") -> Figure:
-    """Score against position. Takes `Fit.ranking`, or several with a column `dataset`."""
-    table = ranking[ranking["rank"].notna() & (ranking["position"] > 0)]
-    if "dataset" not in table:
-        table = table.assign(dataset=title)
-    figure, panels = _by_dataset(table, (5.4, 3.8))
-    for axes, rows in panels:
-        if len(rows):
-            _scatter_nodes(axes, rows[rows["group"] == rows["group"].min()])
-    theme.legend(figure)
+def draw_ranking(table: pd.DataFrame, look: Look = PRINT) -> Figure:
+    """Score against position, from `summaries.quality`, with a column `dataset`."""
+    table = table[(table["position"] > 0) & (table["score"] > 0)]
+    figure, panels, table = _by_dataset(
+        table, look, 2.3 if table["dataset"].nunique() > 1 else 3, 3
+    )
+    room = 0.3 * look.width / look.columns(min(2, len(panels)), 3)
+    for axes, (_, rows) in zip(panels, table.groupby("panel"), strict=False):
+        cloud, named = rows[rows["list"] == "sample"], rows[rows["list"] != "sample"]
+        sns.scatterplot(cloud, x="position", y="score", color=theme.MUTED, ax=axes, **_CLOUD)
+        points = named.assign(key=named["list"], lowest=np.nan, highest=np.nan)
+        charts.dots(axes, points, "position", "score", _NAMED)
+        axes.set(xlabel="position: visits if all scores were equal", ylabel="quality: score")
+        low, high = rows["score"].min() / 1.2, rows["score"].max() * 1.2
+        charts.logarithmic(
+            axes.xaxis, (rows["position"].min() / 1.2, rows["position"].max() * 1.2), 4
+        )
+        charts.logarithmic(axes.yaxis, (low, high * (high / low) ** 0.17))
+        _correlation(axes, rows["rank correlation"].iloc[0], rows["nodes"].iloc[0])
+        _name(axes, named.drop_duplicates(["node", "rank"]), room)
+    dot = {"linestyle": "", "markeredgewidth": 0}
+    handles = [Line2D([], [], color=theme.MUTED, marker=".", label="a random sample", **dot)]
+    for style in _NAMED.values():
+        handles.append(
+            Line2D([], [], color=style.colour, marker=style.marker, label=style.label, **dot)
+        )
+    theme.legend(figure, handles)
     return figure
 
 
-def _scatter_nodes(axes: Any, nodes: pd.DataFrame) -> None:
-    best, busiest = nodes.nsmallest(NAMED, "rank"), nodes.nlargest(NAMED, "visits")
-    layers = [
-        (nodes.nlargest(MOST_POINTS, "visits"), "#b5b5b5", "others (area: visits)"),
-        (busiest, COLOURS["popularity"], "most visited"),
-        (best, COLOURS["inversion"], "best ranked"),
-    ]
-    for rows, colour, label in layers:
-        areas = 6 + 110 * rows["visits"] / nodes["visits"].max()
-        axes.scatter(rows["position"], rows["score"], areas, colour, lw=0, alpha=0.8, label=label)
-    _logarithmic(axes, "position: visits if all scores were equal", "quality: score")
-    # Names stand in a column beside the points, in the order of their heights, so none overlap.
-    named = nodes.loc[best.index.union(busiest.index)].sort_values("score", ascending=False)
-    for place, (_, node) in enumerate(named.iterrows()):
-        name = " ".join(str(node.get("label", node["node"])).split())
+def _name(axes: Axes, nodes: pd.DataFrame, inches: float) -> None:
+    """Names stand in a column beside the points, in the order of their heights, so none overlap."""
+    for place, node in enumerate(nodes.sort_values("score", ascending=False).itertuples()):
         axes.annotate(
-            name if len(name) <= 22 else f"{name[:21]}…",
-            (node["position"], node["score"]),
-            (1.03, 0.96 - 0.085 * place),
+            theme.shorten(node.node, inches),
+            (node.position, node.score),  # type: ignore[arg-type]
+            (1.03, 0.93 - 0.095 * place),
             textcoords="axes fraction",
             va="center",
-            fontsize=8,
-            arrowprops={"arrowstyle": "-", "color": "#999999", "lw": 0.5, "relpos": (0, 0.5)},
+            arrowprops={"arrowstyle": "-", "color": "#bbbbbb", "lw": 0.4, "relpos": (0, 0.5)},
         )

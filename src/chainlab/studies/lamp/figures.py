@@ -1,107 +1,157 @@
 """The figures of the LAMP study."""
 
-import itertools
-from typing import Any
+import dataclasses
+from collections.abc import Sequence
 
 import pandas as pd
-from matplotlib import ticker
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from chainlab.report import theme
+from chainlab.report import charts, theme
+from chainlab.report.theme import Look, Style
 
-MODELS = (
-    *("LAMP, our fit", "LAMP, authors' fit", "Kneser-Ney", "Naive n-gram"),
-    *("LAMP, weight only", "LAMP, initial weights", "Blend", "LSTM, short", "LSTM, long"),
-    *("Recency", "First-order chain", "First-order chain, authors' smoothing"),
-)
-LAGS = ("decaying weights", "equal weights", "growing weights", "first-order chain")
-MARKERS = dict(zip(MODELS, "osD^vx", strict=False))
-NAIVE = "Naive n-gram"
+_LAGS = {
+    style.label: style
+    for style in (
+        Style("first-order chain", theme.MUTED, ":", "X"),
+        Style("decaying weights", "#0072B2", "-", "o"),
+        Style("equal weights", "#E69F00", "--", "s"),
+        Style("growing weights", "#009E73", "-.", "^"),
+    )
+}
 
 
-def perplexity(table: pd.DataFrame) -> Figure:
-    """A row for each data set. The naive n-gram dwarfs the rest, so they get a second panel."""
-    colours = theme.colours(MODELS, table["model"])
-    views = {"": table}
-    if NAIVE in set(table["model"]) and table["model"].nunique() > 1:
-        views[", closer"] = table[table["model"] != NAIVE]
-    datasets = table["dataset"].unique()
-    figure, panels = theme.panels(len(datasets) * len(views), columns=2, size=(4.4, 2.7))
-    for axes, (dataset, view) in zip(panels, itertools.product(datasets, views), strict=True):
-        rows = views[view][views[view]["dataset"] == dataset]
-        for model, line in rows.groupby("model", sort=False):
-            if line["curve"].all():
-                _curve(axes, line["order"], line["perplexity"], line["sd"], model, colours[model])
-            else:
-                level = line["perplexity"].item()
-                axes.axhline(level, color=colours[model], linestyle="--", lw=1.2, label=model)
-        axes.set(title=dataset + view, xlabel="order", ylabel="perplexity", yscale="log")
-        _whole_ticks(axes)
-        span = rows["perplexity"].max() / rows["perplexity"].min()
-        rounded = ticker.LogLocator(subs=(1, 2, 5) if span < 200 else (1,))
-        axes.yaxis.set_major_locator(ticker.MaxNLocator(5) if span < 6 else rounded)
-        axes.yaxis.set_major_formatter("{x:,g}")
-        axes.yaxis.set_minor_locator(ticker.NullLocator())
-    theme.legend(figure)
+def _with_range(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    return table.assign(lowest=table[column] - table["sd"], highest=table[column] + table["sd"])
+
+
+def _by_order(panels: Sequence[Axes], table: pd.DataFrame, look: Look) -> list[Line2D]:
+    """Curves of perplexity, and level lines for models that ran once. Gives the legend."""
+    curves, once = table[table["curve"]], table[~table["curve"]]
+    place = curves["order"].astype(float) + charts.dodged(curves, look.methods, 0.3)
+    curves = curves.assign(place=place).sort_values("place")
+    orders = sorted(curves["order"].unique())
+    ends = (orders[0] - 0.4, orders[-1] + 0.4) if orders else (0, 1)
+    levels = [once.assign(place=end, lowest=None) for end in ends]
+    charts.lines(panels, pd.concat([curves, *levels]), "place", "perplexity", look.methods)
+    for axes in panels:
+        axes.set(xlabel="order" if orders else "", ylabel="perplexity")
+        charts.logarithmic(axes.yaxis)
+        charts.whole(axes.xaxis, 6)
+        axes.tick_params(bottom=bool(orders), labelbottom=bool(orders))
+    return charts.handles(charts.among(look.methods, table))
+
+
+def perplexity(table: pd.DataFrame, look: Look, models: list[str], closer: list[str]) -> Figure:
+    """`models` against order. Beside each data set's panel, another has only the `closer` ones."""
+    table, names = charts.by_panel(_with_range(table[table["key"].isin(models)], "perplexity"))
+    titles = [look.name(name) for name in names]
+    if closer:
+        near = table[table["key"].isin(closer)]
+        both = [table.assign(panel=2 * table["panel"]), near.assign(panel=2 * near["panel"] + 1)]
+        table = pd.concat(both, ignore_index=True)
+        titles = [title + view for title in titles for view in ("", ": LAMP alone")]
+    figure, panels = theme.panels(look, titles, 2, 1.65 if len(titles) > 4 else 2.1)
+    theme.legend(figure, _by_order(panels, table, look))
     return figure
 
 
-def lag_weights(table: pd.DataFrame) -> Figure:
-    colours = theme.colours(MODELS, table["model"])
-    figure, panels = theme.panels(table["dataset"].nunique(), columns=2, size=(4.2, 2.4))
-    for axes, (dataset, rows) in zip(panels, table.groupby("dataset", sort=False), strict=True):
-        for model, line in rows.groupby("model", sort=False):
-            _curve(axes, line["lag"], line["weight"], line["sd"], model, colours[model])
-        axes.set(title=dataset, xlabel="lag", ylabel="weight", ylim=(-0.04, 1.04))
-        _whole_ticks(axes)
-    theme.legend(figure)
+def all_models(table: pd.DataFrame, look: Look, curves: list[str], order: int) -> Figure:
+    """For each data set, every model's perplexity at `order`, and the `curves` against order."""
+    table, names = charts.by_panel(_with_range(table, "perplexity"))
+    styles, views = charts.among(look.methods, table), 1 + bool(curves)
+    titles = [look.name(name) for name in names for _ in range(views)]
+    figure, panels = theme.panels(look, titles, views, max(1.7, 0.6 + 0.125 * len(styles)))
+    headline = table[~table["curve"] | (table["order"] == order).fillna(False)]
+    for axes, (_, rows) in zip(panels[::views], headline.groupby("panel"), strict=True):
+        rows = rows.sort_values("perplexity").assign(row=range(len(rows)))
+        charts.dots(axes, rows, "perplexity", "row", styles)
+        charts.name_rows(axes, rows["model"], 0.35 * look.width)
+        axes.grid(True, axis="y")
+        axes.set_xlabel("perplexity")
+        limits = rows["perplexity"].min() / 1.1, rows["perplexity"].max() * 1.1
+        charts.logarithmic(axes.xaxis, limits)
+    if curves:
+        theme.legend(figure, _by_order(panels[1::2], table[table["key"].isin(curves)], look))
     return figure
 
 
-def exponents(table: pd.DataFrame) -> Figure:
-    colours = theme.colours(LAGS)
-    figure, panels = theme.panels(table["lags"].nunique(), size=(2.8, 2.4), sharey=True)
-    for axes, (lags, rows) in zip(panels, table.groupby("lags", sort=False), strict=True):
-        time, colour = rows["time"], colours[lags]
-        axes.fill_between(time, rows["lowest"], rows["highest"], color=colour, alpha=0.2, lw=0)
-        axes.plot(time, rows["mean"], color=colour)
-        axes.plot(time, rows["limit"], "--", color=theme.REFERENCE, lw=1, label="1/E[w]")
-        axes.plot(time, rows["bound"], ":", color=theme.REFERENCE, label="floor(t/k)/t")
-        axes.set(title=lags, xlabel="time t", xscale="log")
-    panels[0].set_ylabel("e(t)/t")
-    theme.legend(figure)
+def lag_weights(table: pd.DataFrame, look: Look, models: list[str]) -> Figure:
+    table, names = charts.by_panel(_with_range(table[table["key"].isin(models)], "weight"))
+    table["place"] = table["lag"] + charts.dodged(table, look.methods, 0.4)
+    figure, panels = theme.panels(look, [*map(look.name, names)], 4, 1.9, sharey=True)
+    charts.lines(panels, table, "place", "weight", look.methods)
+    for axes in panels:
+        axes.set(xlabel="lag", ylim=(-0.05, 1.05))
+        charts.whole(axes.xaxis, 7)
+    figure.supylabel("weight")
+    theme.legend(figure, charts.handles(charts.among(look.methods, table)))
     return figure
 
 
-def mixing(table: pd.DataFrame) -> Figure:
-    colours = theme.colours(LAGS)
-    figure, (axes,) = theme.panels(size=(6.4, 3))
-    for lags, rows in table.groupby("lags", sort=False):
-        axes.plot(rows["time"], rows["distance"], color=colours[lags], label=lags)
+def next_item(table: pd.DataFrame, look: Look) -> Figure:
+    """Each model's NDCG@10, with the published figures of other models in grey."""
+    measure, quoted = "NDCG@10", table["source"] == "published"
+    published = Style("published", theme.MUTED, "", "s")
+    table, names = charts.by_panel(
+        table.assign(
+            key=table["key"].mask(quoted, ""),
+            model=table["model"].mask(quoted, table["model"] + " (published)"),
+            sd=1.96 * table["NDCG se"],
+        )
+    )
+    height = 0.7 + 0.15 * table.groupby("panel").size().max()
+    figure, panels = theme.panels(look, [*map(look.name, names)], look.columns(2, 3), height)
+    for axes, (_, rows) in zip(panels, _with_range(table, measure).groupby("panel"), strict=True):
+        rows = rows.sort_values(measure, ascending=False).assign(row=range(len(rows)))
+        charts.dots(axes, rows, measure, "row", {**look.methods, "": published})
+        charts.name_rows(axes, rows["model"], 1.6)
+        axes.grid(True, axis="y")
+        axes.set_xlim(left=0)
+        axes.locator_params(axis="x", nbins=4)
+        for label, is_quoted in zip(axes.get_yticklabels(), rows["key"] == "", strict=True):
+            label.set_color("#666666" if is_quoted else theme.INK)
+    return figure
+
+
+def exponents(table: pd.DataFrame, look: Look) -> Figure:
+    table, names = charts.by_panel(table.assign(key=table["lags"]), "lags")
+    styles = {name: dataclasses.replace(_LAGS[name], line="-", marker="") for name in names}
+    figure, panels = theme.panels(look, names, 3, 1.9, sharey=True)
+    charts.lines(panels, table.drop(columns="lowest"), "time", "mean", styles)
+    for axes, name in zip(panels, names, strict=True):
+        rows = table[table["lags"] == name]
+        band = rows["time"], rows["lowest"], rows["highest"]
+        axes.fill_between(*band, color=styles[name].colour, alpha=0.2, linewidth=0)
+        handles = axes.plot(rows["time"], rows["limit"], **charts.reference("limit, 1/E[w]"))
+        handles += axes.plot(
+            rows["time"], rows["bound"], **charts.reference("bound, floor(t/k)/t", ":")
+        )
+        axes.set_xlabel("time t")
+        charts.logarithmic(axes.xaxis, most=4)
+    figure.supylabel("e(t) / t")
+    theme.legend(figure, handles)
+    return figure
+
+
+def mixing(table: pd.DataFrame, look: Look) -> Figure:
+    table = table.assign(key=table["lags"], panel=0)
+    figure, (axes,) = theme.panels(look)
+    charts.lines([axes], table, "time", "distance", _LAGS, marks=5)
     bound = table.groupby("time")["bound"].first()
-    axes.step(bound.index, bound, ":", where="post", color=theme.REFERENCE, label="bound")
-    axes.set(xlabel="time t", ylabel="total variation distance", yscale="log")
-    theme.legend(figure)
+    steps = axes.step(bound.index, bound, where="post", **charts.reference("bound", "-"))
+    axes.set(xlabel="time t", ylabel="total variation distance")
+    charts.logarithmic(axes.yaxis, most=6)
+    theme.legend(figure, [*charts.handles(charts.among(_LAGS, table)), *steps])
     return figure
 
 
-def expressivity(table: pd.DataFrame) -> Figure:
-    colours = theme.colours(LAGS)
-    figure, (axes,) = theme.panels(size=(6.4, 3))
-    x, y = "order of the chain", "excess bits per item"
-    for lags, rows in table.groupby("lags", sort=False):
-        axes.plot(rows[x], rows[y], "o-", color=colours[lags], label=lags)
+def expressivity(table: pd.DataFrame, look: Look) -> Figure:
+    x, y, table = "order of the chain", "excess bits per item", table.assign(key=table["lags"])
+    figure, (axes,) = theme.panels(look)
+    charts.lines([axes], table.assign(panel=0), x, y, _LAGS)
     axes.set(xlabel=x, ylabel=y)
-    _whole_ticks(axes)
-    theme.legend(figure)
+    charts.whole(axes.xaxis)
+    theme.legend(figure, charts.handles(charts.among(_LAGS, table)))
     return figure
-
-
-def _curve(axes: Any, x: pd.Series, y: pd.Series, sd: pd.Series, model: str, colour: str) -> None:
-    x, marker = x.astype(int), MARKERS.get(model, "o")
-    axes.plot(x, y, color=colour, marker=marker, markersize=4, label=model)
-    axes.fill_between(x, y - sd.fillna(0), y + sd.fillna(0), color=colour, alpha=0.2, lw=0)
-
-
-def _whole_ticks(axes: Any) -> None:
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))

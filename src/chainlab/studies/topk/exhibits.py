@@ -1,6 +1,7 @@
 """The top-k study's figures and tables, and the evidence for its claims."""
 
 from chainlab.report.exhibits import Exhibit
+from chainlab.report.text import counted
 from chainlab.studies.topk.config import Settings, methods
 from chainlab.studies.topk.runs import (
     PAIRS,
@@ -14,9 +15,17 @@ from chainlab.studies.topk.runs import (
 )
 from chainlab.workflow.study import Setup
 
+_SKIPPED = (
+    " Our estimators skip the draws that add nothing to the sum. The estimates have the same "
+    "distribution, but cost far less than S draws, and less for some sequences than for others."
+)
+_PUBLISHED_TIMES = " The published times are for Equation 5, on a machine that is not named."
+
 
 def evidence(setup: Setup[Settings]) -> list[str]:
-    return ["runs"] if sampled(setup) else []
+    if not (sampled(setup) and setup.reproduces):
+        return []
+    return ["runs", "table3-step-timing", *(["table2-growth-timing"] if timed(setup) else [])]
 
 
 def exhibits(setup: Setup[Settings]) -> list[Exhibit]:
@@ -46,15 +55,18 @@ def _ks(settings: Settings, names: list[str]) -> str:
     return "k = " + " or ".join(map(str, sorted({query(settings, name)["k"] for name in names})))
 
 
+def _estimators(settings: Settings, names: list[str]) -> str:
+    return " and ".join(
+        "exact Pr" if name == "exact" else f"Equation {name[-1]} with S = {settings.samples:,}"
+        for name in names
+    )
+
+
 def _sizes(setup: Setup[Settings], estimators: list[str]) -> str:
     settings = setup.settings
-    ways = [
-        "exact Pr" if name == "exact" else f"Equation {name[-1]} with S = {settings.samples:,}"
-        for name in estimators
-    ]
     return (
         f"{_ks(settings, sampled(setup))}, {settings.chains} chains of {settings.steps:,} steps, "
-        f"{len(settings.seeds)} seed{'s' * (len(settings.seeds) > 1)}, {' and '.join(ways)}"
+        f"{counted(len(settings.seeds), 'seed')}, {_estimators(settings, estimators)}"
     )
 
 
@@ -82,8 +94,31 @@ def _ranking(settings: Settings, name: str) -> list[Exhibit]:
             "ranks",
         ),
     ]
-    return [
-        Exhibit(f"{stem}-{name}", f"{title}: {name}", caption, sizes, [name], draw=draw)
+    level = f"{100 * settings.ranking.level:g}%"
+    intervals = [
+        Exhibit(
+            f"intervals-{name}",
+            f"Each object's rank interval: {name}",
+            f"An object's rank lies from best to worst with a chance of at least {level}; rank 1 "
+            "is the top. It is ruled out of the top k if even its best rank is outside it.",
+            sizes,
+            [name],
+        ),
+        Exhibit(
+            f"rank-intervals-{name}",
+            f"The leaders' rank intervals: {name}",
+            f"A marker is an object's median rank, and its line the {level} interval. Where "
+            "intervals overlap, the order is uncertain.",
+            f"{sizes}, the first {settings.ranking.objects} objects at most",
+            [name],
+            draw="rank_intervals",
+            options={"k": asked["k"], "rows": settings.ranking.objects},
+            note=f"{name}: {level} rank intervals",
+            table=f"intervals-{name}",
+        ),
+    ]
+    return intervals + [
+        Exhibit(f"{stem}-{name}", f"{title}: {name}", caption, sizes, [name], draw=draw, note=name)
         for stem, title, caption, draw in rows
     ]
 
@@ -95,17 +130,18 @@ def _samplers(setup: Setup[Settings]) -> list[Exhibit]:
 
 def _curves(setup: Setup[Settings], estimator: str, suffix: str) -> list[Exhibit]:
     settings = setup.settings
-    bands = "Lines are means over seeds and bands span them."
-    best = f"The highest probability that any chain has reported. {bands} The dashed line is the "
+    bands = "Lines are means over seeds, and the whiskers at the markers span them."
+    best = f"The highest probability that any chain has reported. {bands} Each panel's unit is "
+    best += "in its corner. The thin dashed line is the "
     best += "optimum" if estimator == "exact" else "optimum, which only noise can exceed"
     rhat = (
         "Gelman and Rubin's R-hat on the probability of the current sequence, over all steps so "
-        f"far. {bands} Chains that have mixed lie under the dashed line at 1.1; values above 100, "
-        "as of chains stuck apart, are drawn at 100"
+        f"far. {bands} The axis is logarithmic in R-hat - 1, and values beyond its ends are drawn "
+        "at them. Chains that have mixed lie under the thin dashed line at 1.1"
     )
     shares = (
-        "The exact Pr of the answer so far, as a mean over data sets; bands span the seeds. "
-        "An evaluation is a sequence whose Pr was not yet cached: the paper's main cost"
+        "The exact Pr of the answer so far, as a mean over data sets; whiskers span the seeds. "
+        "An evaluation is a sequence whose Pr was not yet cached, which is a sampler's main cost"
     )
     rows = [
         ("figure2-swap", "Swap and SwapEXP", best, "curves"),
@@ -116,11 +152,18 @@ def _curves(setup: Setup[Settings], estimator: str, suffix: str) -> list[Exhibit
     ]
 
     def source(name: str) -> str:
-        return f"Figure {name[6]}" if name.startswith("figure") else ""
+        return f"Figure {name[6]}" if name.startswith("figure") and setup.reproduces else ""
 
     sizes, names = _sizes(setup, [estimator]), sampled(setup)
+    way = _estimators(settings, [estimator])
     return [
-        Exhibit(name + suffix, title, f"{caption}.", sizes, names, source(name), draw)
+        Exhibit(
+            name + suffix,
+            f"{title}, with {way.partition(' with')[0]}",
+            f"{caption}.",
+            *(sizes, names, source(name), draw),
+            note=f"Estimator: {way}",
+        )
         for name, title, caption, draw in rows
         if set(PAIRS.get(name[:7], ())) <= set(settings.samplers)
     ]
@@ -136,11 +179,12 @@ def _comparisons(setup: Setup[Settings]) -> list[Exhibit]:
             "reported-and-worth",
             "What each sampler reports, and what its sequence is worth",
             "A sampler keeps its highest noisy estimate, so the more sequences it tries, the "
-            "luckier the value it reports. Worth is the exact Pr of the same sequence. Values "
-            "under 0.01 are drawn at 0.01.",
+            "luckier the value it reports. Worth is the exact Pr of the same sequence. A point "
+            "is one data set and seed. Values under 0.01 are drawn at 0.01.",
             _sizes(setup, list(noisy)),
             names,
             draw="reported_and_worth",
+            note=f"Estimator: {_estimators(settings, list(noisy))}",
         ),
         Exhibit(
             "samplers",
@@ -176,11 +220,12 @@ def _comparisons(setup: Setup[Settings]) -> list[Exhibit]:
         Exhibit(
             "table3-step-timing",
             "Time of a step",
-            "CPU time of one step of one chain on this machine, as a mean over runs. The "
-            "published times are for Equation 5, on a machine that the paper does not name.",
+            "CPU time of one step of one chain on this machine, as a mean over runs."
+            + _SKIPPED * bool(noisy)
+            + _PUBLISHED_TIMES * bool(generated(setup)),
             both,
             names,
-            "Table 3",
+            "Table 3" if generated(setup) else "",
         ),
     ]
     possible = {

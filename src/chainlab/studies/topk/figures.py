@@ -1,152 +1,215 @@
 """The top-k study's figures."""
 
-from collections.abc import Iterator
-from typing import Any
+import math
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib import ticker
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from chainlab.report import theme
+from chainlab.report import charts, text, theme
+from chainlab.report.theme import PRINT, Look, Style
 
-SAMPLERS = ("Soliman", "Swap", "SwapEXP", "ReSample", "ReSampleEXP", "ReSampleAll")
-_REFERENCE = {"color": theme.REFERENCE, "linestyle": "--", "linewidth": 0.9, "zorder": 3}
-_HIGHEST_RHAT = 100
+_LAWS = ["median score", "width"]
+_RHAT_TICKS = {"≤1.001": 1.001, "1.01": 1.01, "1.1": 1.1, "2": 2, "≥10": 10}
 _LOWEST_SHARE = 0.01
+_ROW = 0.15  # inches for an object
 
 
-def _by_dataset(table: pd.DataFrame, **options: Any) -> tuple[Figure, Iterator[tuple[Any, Any]]]:
-    """A panel for each data set, five to a row as in the paper, with its rows of `table`."""
-    groups = dict(list(table.groupby("dataset", sort=False)))
-    size = (2.5, 1.9) if len(groups) > 3 else (3.4, 2.8)
-    figure, panels = theme.panels(len(groups), 5, size, **options)
-    for axes, name in zip(panels, groups, strict=True):
-        axes.set_title(name)
-    return figure, zip(panels, groups.values(), strict=True)
+def _small_multiples(
+    table: pd.DataFrame, look: Look, y: str, label: str, gap: float
+) -> tuple[Figure, list[Axes]]:
+    """Each sampler's `y` by step, in a `panel` for each data set, five to a row as in the paper.
+
+    The laws that generated a data set head its row and column if they can, and else its panel.
+    """
+    sets = table.drop_duplicates("dataset").reindex(columns=["dataset", *_LAWS])
+    columns = look.columns(min(5, len(sets)))
+    row, column = np.divmod(np.arange(len(sets)), columns)
+    medians, widths = (sets[law].to_numpy() for law in _LAWS)
+    crossed = (
+        len(sets) > columns > 1
+        and len(sets) % columns == 0
+        and (medians == medians[row * columns]).all()
+        and (widths == widths[column]).all()
+    )
+    titles = [
+        look.name(name) + ("" if crossed or pd.isna(m) else f"\nmedian {m}\nwidth {w}")
+        for name, m, w in sets.itertuples(index=False)
+    ]
+    labels = "steps of each chain", label
+    headings = [f"width {width}" for width in widths[:columns]] if crossed else []
+    figure, panels = theme.grid(
+        look, titles, columns, labels, gap, headings, 0.32 if crossed else 0.1
+    )
+    charts.lines(panels, table, "step", y, look.methods, marks=2 if columns > 2 else 4)
+    steps = 0.8 * table["step"].min(), 1.4 * table["step"].max()
+    for axes in panels:
+        charts.logarithmic(axes.xaxis, steps, most=3 if columns > 2 else 6)
+        for line in axes.lines if columns > 2 else ():
+            line.set(linewidth=0.8, markersize=3)
+    for axes, median in zip(panels[columns - 1 :: columns], medians[::columns], strict=False):
+        if crossed:
+            side = {"rotation": 270, "va": "center", "ma": "center", "transform": axes.transAxes}
+            axes.text(1.04, 0.5, f"median\n{median}", **side)
+    return figure, panels
 
 
-def _lines(axes: Any, table: pd.DataFrame, x: str, y: str) -> None:
-    """Each sampler's mean in a band, against a logarithmic `x`."""
-    colours = theme.colours(SAMPLERS, table["sampler"])
-    for name, rows in table.groupby("sampler", sort=False):
-        axes.plot(rows[x], rows[y], color=colours[name], label=name, linewidth=1.3)
-        band = rows[x], rows["lowest"], rows["highest"]
-        axes.fill_between(*band, color=colours[name], alpha=0.18, linewidth=0)
-    axes.set_xscale("log")
-    axes.xaxis.set_minor_locator(ticker.NullLocator())
-
-
-def _finish(figure: Figure, x: str, y: str = "") -> Figure:
-    """Label the lowest panel of each column, which leaves the figure's foot to the legend."""
-    lowest = {axes.get_subplotspec().colspan.start: axes for axes in figure.axes}  # type: ignore[union-attr]
-    for axes in lowest.values():
-        axes.set_xlabel(x)
-        axes.tick_params(labelbottom=True)
-    if y:
-        figure.supylabel(y)
-    theme.legend(figure)
+def _legend(figure: Figure, table: pd.DataFrame, look: Look, reference: str) -> Figure:
+    handles = charts.handles(charts.among(look.methods, table))
+    theme.legend(figure, [*handles, Line2D([], [], **charts.reference(reference))])
     return figure
 
 
-def curves(table: pd.DataFrame) -> Figure:
-    """Figures 2 to 4."""
-    figure, panels = _by_dataset(table, sharex=True)
-    for axes, rows in panels:
-        _lines(axes, rows, "step", "probability")
-        axes.axhline(rows["optimum"].iloc[0], label="optimum", **_REFERENCE)
-        axes.set_ylim(0, 1.08 * rows[["highest", "optimum"]].max(axis=None) or None)
-        axes.locator_params(axis="y", nbins=4)
-        axes.yaxis.set_major_formatter(lambda y, _: f"{y:.3g}".replace("e-0", "e-"))
-    return _finish(figure, "steps of each chain", "best probability so far")
+def curves(table: pd.DataFrame, look: Look) -> Figure:
+    """Figures 2 to 4. Each panel has its own unit, a power of ten."""
+    table, _ = charts.by_panel(table)
+    tops = table.groupby("panel")[["highest", "optimum"]].max()
+    label = "highest probability reported so far"
+    figure, panels = _small_multiples(table, look, "probability", label, gap=0.22)
+    for axes, (highest, optimum) in zip(panels, tops.to_numpy(), strict=True):
+        top = max(highest, optimum) or 1
+        exponent = math.floor(math.log10(top / 2))
+        step = next(step for step in (1, 2, 5, 10) if top / 10.0**exponent < 3.6 * step)
+        ticks = range(0, int(1.2 * top / 10.0**exponent) + 1, step)
+        axes.axhline(optimum, **charts.reference(""))
+        axes.set_yticks([tick * 10.0**exponent for tick in ticks], map(str, ticks))
+        axes.set_ylim(-0.04 * top, 1.22 * top)
+        charts.remark(axes, text.typeset(f"e{exponent}"))
+    return _legend(figure, table, look, "optimum")
 
 
-def convergence(table: pd.DataFrame) -> Figure:
-    """Figure 5."""
-    values = ["rhat", "lowest", "highest"]
-    table = table.assign(**table[values].clip(upper=_HIGHEST_RHAT))
-    figure, panels = _by_dataset(table, sharex=True, sharey=True)
-    for axes, rows in panels:
-        _lines(axes, rows, "step", "rhat")
-        axes.axhline(1.1, label="1.1", **_REFERENCE)
-        axes.set(yscale="log", ylim=(0.8, 1.2 * _HIGHEST_RHAT))
-        axes.yaxis.set_minor_locator(ticker.NullLocator())
-    return _finish(figure, "steps of each chain", "R-hat")
+def convergence(table: pd.DataFrame, look: Look) -> Figure:
+    """Figure 5, on the logarithm of R-hat - 1, which puts the line at 1.1 in the middle."""
+    ticks, values = np.array(list(_RHAT_TICKS.values())), ["rhat", "lowest", "highest"]
+    table, _ = charts.by_panel(table)
+    table[values] = np.log10(table[values].clip(ticks[0], ticks[-1]) - 1)
+    figure, panels = _small_multiples(table, look, "rhat", "R-hat", gap=0.1)
+    for axes in panels:
+        axes.axhline(-1, **charts.reference(""))
+        axes.set_yticks(np.log10(ticks - 1), _RHAT_TICKS)
+        axes.tick_params(labelleft=axes.get_position().x0 == panels[0].get_position().x0)
+        axes.set_ylim(-3.2, 1.2)
+    return _legend(figure, table, look, "R-hat = 1.1")
 
 
-def shares(table: pd.DataFrame) -> Figure:
-    figure, panels = theme.panels(2, size=(4.4, 3.3), sharey=True)
-    labels = {"steps": "steps of each chain", "evaluations": "distinct evaluations of Pr"}
-    for axes, (against, label) in zip(panels, labels.items(), strict=True):
-        _lines(axes, table[table["against"] == against], "effort", "share")
-        axes.axhline(1, label="optimum", **_REFERENCE)
-        axes.set(xlabel=label, ylim=(0, 1.05))
-    panels[0].set_ylabel("Pr of the answer / optimum")
-    theme.legend(figure)
+def shares(table: pd.DataFrame, look: Look) -> Figure:
+    """The worth of each sampler's answer against its effort."""
+    labels = {"steps": "steps of each chain", "evaluations": "distinct sequences evaluated"}
+    table, efforts = charts.by_panel(table, "against")
+    figure, panels = theme.panels(look, [""] * len(efforts), height=2.4, sharey=True)
+    charts.lines(panels, table, "effort", "share", look.methods, marks=4)
+    for axes, effort in zip(panels, efforts, strict=True):
+        axes.axhline(1, **charts.reference(""))
+        axes.set(xlabel=labels[effort], ylim=(0, 1.05))
+        charts.logarithmic(axes.xaxis, most=6)
+    panels[0].set_ylabel("exact Pr of the answer / optimum")
+    return _legend(figure, table, look, "optimum")
+
+
+def reported_and_worth(table: pd.DataFrame, look: Look) -> Figure:
+    """Each run's two probabilities over the optimum, and their means, in a row for each sampler."""
+    styles, shifts = charts.among(look.methods, table), {"reported": -0.19, "worth": 0.19}
+    runs = table.melt(["estimator", "key", "optimum"], list(shifts), "kind", "ratio")
+    runs["ratio"] /= runs["optimum"]
+    runs["row"] = runs["key"].map(list(styles).index) + runs["kind"].map(shifts)
+    groups = dict(list(runs.groupby("estimator", sort=False)))
+    titles = [f"Equation {str(name)[-1]}" if len(groups) > 1 else "" for name in groups]
+    figure, panels = theme.panels(look, titles, 1, 0.5 + 0.4 * len(styles))
+    palette = {key: style.colour for key, style in styles.items()}
+    for axes, rows in zip(panels, groups.values(), strict=True):
+        means = rows.groupby("row")["ratio"].mean().clip(lower=_LOWEST_SHARE)
+        jitter = np.random.default_rng(0).uniform(-0.08, 0.08, len(rows))
+        rows = rows.assign(ratio=rows["ratio"].clip(lower=_LOWEST_SHARE), row=rows["row"] + jitter)
+        for kind, own in rows.groupby("kind"):
+            colours = list(own["key"].map(palette))
+            marks = {"facecolor": colours if kind == "worth" else "none", "edgecolor": colours}
+            sns.scatterplot(own, x="ratio", y="row", s=9, linewidth=0.5, ax=axes, **marks)
+        axes.vlines(means, means.index - 0.17, means.index + 0.17, theme.INK, linewidth=1.6)
+        axes.axvline(1, **charts.reference(""))
+        charts.name_rows(axes, [style.label for style in styles.values()], 0.3 * look.width)
+        limits = 0.8 * min(rows["ratio"].min(), 0.5), 1.2 * max(rows["ratio"].max(), 2)
+        charts.logarithmic(axes.xaxis, limits, most=int(2 * look.width))
+        axes.set_xlabel("probability / optimum")
+    dot = {"linestyle": "", "color": theme.INK, "markeredgewidth": 0.7}
+    handles = [
+        Line2D([], [], marker="o", markerfacecolor="none", label="reported (upper)", **dot),
+        Line2D([], [], marker="o", label="worth: its exact Pr (lower)", **dot),
+        Line2D([], [], marker="|", label="mean", **dot | {"markeredgewidth": 1.6, "markersize": 8}),
+        Line2D([], [], **charts.reference("optimum")),
+    ]
+    theme.legend(figure, handles)
     return figure
 
 
-def reported_and_worth(table: pd.DataFrame) -> Figure:
-    names = list(table["sampler"].unique())
-    colours = theme.colours(SAMPLERS, names)
-    figure, panels = _by_dataset(table, sharex=True, sharey=True)
-    for axes, rows in panels:
-        y, colour = rows["sampler"].map(names.index), list(rows["sampler"].map(colours))
-        ratios = rows[["worth", "reported"]].div(rows["optimum"], axis=0).clip(lower=_LOWEST_SHARE)
-        worth, reported = ratios["worth"], ratios["reported"]
-        axes.hlines(y, worth, reported, colour, linewidth=1)
-        axes.scatter(reported, y, facecolor="white", edgecolor=colour, zorder=3)
-        axes.scatter(worth, y, color=colour, zorder=3)
-        axes.axvline(1, label="optimum", **_REFERENCE)
-        axes.set_yticks(range(len(names)), names)
-        axes.set(xscale="log", ylim=(len(names) - 0.5, -0.5))
-        axes.xaxis.set_minor_locator(ticker.NullLocator())
-    for label, face in (("worth", theme.REFERENCE), ("reported", "white")):
-        figure.axes[0].scatter([], [], facecolor=face, edgecolor=theme.REFERENCE, label=label)
-    return _finish(figure, "probability / optimum")
-
-
-def rank_intervals(table: pd.DataFrame, k: int) -> Figure:
-    """For each row a line from its best to its worst rank, and a dot at the median."""
-    figure, (axes,) = theme.panels(size=(6.4, 0.24 * len(table) + 0.8))
-    rows = np.arange(len(table))
-    colours = np.where(table["ruled out"], theme.REFERENCE, "C0")
-    axes.hlines(rows, table["best"], table["worst"], colours)
-    axes.scatter(table["median"], rows, c=colours, s=14)
-    axes.axvline(k + 0.5, color=theme.REFERENCE, linestyle="--", label=f"end of the top {k}")
-    axes.set(xlabel="rank", ylim=(len(table) - 0.5, -0.5))
-    axes.set_yticks(rows, table["object"])
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
-    theme.legend(figure)
+def rank_intervals(
+    table: pd.DataFrame, k: int, rows: int | None = None, look: Look = PRINT
+) -> Figure:
+    """For the first `rows` objects, a line from the best to the worst rank and the median's dot."""
+    styles = {
+        "in": Style(f"may be in the top {k}", theme.ACCENT),
+        "out": Style("ruled out", theme.MUTED, marker="X"),
+    }
+    shown = table.iloc[:rows].rename(columns={"best": "lowest", "worst": "highest"})
+    shown = shown.assign(key=np.where(shown["ruled out"], "out", "in"), row=range(len(shown)))
+    figure, (axes,) = theme.panels(look, height=0.55 + _ROW * len(shown))
+    charts.dots(axes, shown, "median", "row", styles)
+    end = axes.axvline(k + 0.5, **charts.reference(f"end of the top {k}"))
+    charts.name_rows(axes, shown["object"], 0.4 * look.width)
+    worst = max(shown["highest"].max(), k + 1)
+    if worst > 20 * k:
+        charts.logarithmic(axes.xaxis, (0.85, 1.15 * worst), most=int(1.5 * look.width))
+    else:
+        ticks = ticker.MaxNLocator(int(1.5 * look.width), integer=True, steps=[1, 2, 5, 10])
+        axes.set_xticks([1, *(tick for tick in ticks.tick_values(1, worst) if tick > 1)])
+        axes.set_xlim(0.5 - 0.01 * worst, 0.5 + 1.01 * worst)
+    axes.set_xlabel("rank: median and interval")
+    _chances_beside(axes, shown["chance of top k"], k)
+    theme.legend(figure, [*charts.handles(charts.among(styles, shown)), end])
     return figure
 
 
-def ranks(table: pd.DataFrame) -> Figure:
-    return rank_heatmap(table.set_index("object"))
+def ranks(table: pd.DataFrame, look: Look) -> Figure:
+    return rank_heatmap(table.set_index("object"), look)
 
 
-def rank_heatmap(table: pd.DataFrame, title: str = "") -> Figure:
+def rank_heatmap(table: pd.DataFrame, look: Look = PRINT) -> Figure:
     """Objects by ranks 1..k, rows as given, with each row's sum beside it."""
     count, k = table.shape
     chances = table.to_numpy(float)
-    names = [" ".join(str(name).split()) for name in table.index]  # one line each
-    names = [name if len(name) <= 48 else f"{name[:47]}…" for name in names]
-    width = 2.2 + min(0.6 * k, 9) + 0.075 * max(map(len, names))
-    figure, (axes,) = theme.panels(size=(width, 0.24 * count + 0.5))
-    cells = axes.pcolormesh(np.arange(k + 1) + 0.5, np.arange(count + 1) - 0.5, chances, vmin=0)
-    if k <= 15:
-        for (row, rank), chance in np.ndenumerate(chances):
-            colour = "black" if chance > 0.6 * chances.max() else "white"
-            axes.text(rank + 1, row, _percent(chance), color=colour, ha="center", va="center")
-    axes.set(xlabel="rank", ylim=(count - 0.5, -0.5), title=title)
-    axes.set_yticks(range(count), names)
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(15, integer=True, min_n_ticks=1))
+    written = 0.45 * k <= 0.6 * look.width - 0.8
+    figure, (axes,) = theme.panels(look, height=max(0.55 + _ROW * count, 1.4))
+    sns.heatmap(
+        chances,
+        vmin=0,
+        cmap="Blues",
+        annot=np.vectorize(_percent)(chances) if written else False,
+        fmt="",
+        cbar=not written,
+        cbar_kws={"label": "chance of the rank", "format": ticker.PercentFormatter(1)},
+        xticklabels=False,
+        yticklabels=False,
+        ax=axes,
+    )
+    shown = np.arange(1, k + 1)[:: -(-k // int(2 * look.width))]
+    axes.set_xticks(shown - 0.5, map(str, shown))
+    names = [theme.shorten(name, 0.4 * look.width) for name in table.index]
+    axes.set_yticks(np.arange(count) + 0.5, names)
+    axes.set_xlabel("rank")
     axes.grid(False)
-    totals = axes.secondary_yaxis("right")
-    totals.set_yticks(range(count), [_percent(total) for total in chances.sum(axis=1)])
-    totals.set_ylabel(f"chance of the top {k}")
-    figure.colorbar(cells, label="chance of the rank", format=ticker.PercentFormatter(1), aspect=35)
+    _chances_beside(axes, pd.Series(chances.sum(axis=1)), k)
     return figure
+
+
+def _chances_beside(axes: Axes, chances: "pd.Series[float]", k: int) -> None:
+    side = axes.secondary_yaxis("right")
+    side.set_yticks(axes.get_yticks(), map(_percent, chances))
+    side.set_ylabel(theme.wrap(f"chance of the top {k}", 0.4 + _ROW * len(chances), 8))
+    side.tick_params(length=0)
+    side.spines[:].set_visible(False)
 
 
 def _percent(chance: float) -> str:

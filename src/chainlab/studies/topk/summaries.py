@@ -14,6 +14,7 @@ from chainlab.datasets.synthetic.scores import describe
 from chainlab.workflow.results import Results
 
 RUN = ["estimator", "dataset", "sampler", "seed"]
+LAWS = ["median score", "width"]  # of a generated data set
 TIE = 1e-5  # relative; above the error of exact Pr
 EARLY_STEP, CONVERGED_STEP = 5_000, 50_000  # the steps that the paper's claims name
 
@@ -35,19 +36,27 @@ def of_rankings(results: Results) -> dict[str, pd.DataFrame]:
     }
 
 
-def of_samplers(results: Results, settings: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
-    """The tables of the samplers' experiment. `settings` are those of `runs.summary`."""
+def of_samplers(
+    results: Results, settings: Mapping[str, Any], laws: pd.DataFrame
+) -> dict[str, pd.DataFrame]:
+    """The tables of the samplers' experiment.
+
+    `settings` are those of `runs.summary`, and `laws` is Table 1.
+    """
     if "traces" not in results:
         return {}
     traces = with_optima(results.table("traces"), results.table("optima"))
     runs = finals(traces)
+    published = settings["step_seconds"] if len(laws) else {}  # they are for generated scores
     tables = {
         "reported-and-worth": reported_and_worth(runs),
         "samplers": overview(runs),
         "wins": wins(runs),
         "runs": runs.assign(number=runs["dataset"].map(settings["numbers"]).astype(float)),
-        "table3-step-timing": step_times(results.table("timings"), settings["step_seconds"]),
+        "table3-step-timing": step_times(results.table("timings"), published),
     }
+    if len(laws):
+        traces = traces.merge(laws[["dataset", *LAWS]], how="left")
     for estimator, suffix in settings["suffixes"].items():
         own = traces[traces["estimator"] == estimator]
         best, pairs = curves(own), settings["pairs"]
@@ -105,17 +114,23 @@ def _spread(table: pd.DataFrame, keys: list[str], column: str) -> pd.DataFrame:
     return spread.reset_index()
 
 
+def _with_laws(table: pd.DataFrame, traces: pd.DataFrame) -> pd.DataFrame:
+    return table.merge(traces.filter(["dataset", *LAWS]).drop_duplicates("dataset"), how="left")
+
+
 def curves(traces: pd.DataFrame) -> pd.DataFrame:
     """Figures 2 to 4: the best probability reported so far, by data set, sampler and step."""
     moved = traces[traces["step"] > 0]
     table = _spread(moved, ["dataset", "optimum", "sampler", "step"], "reported")
     table = table.rename(columns={"reported": "probability"})
-    return table[["dataset", "sampler", "step", "probability", "lowest", "highest", "optimum"]]
+    columns = ["dataset", "sampler", "step", "probability", "lowest", "highest", "optimum"]
+    return _with_laws(table[columns], traces)
 
 
 def convergence(traces: pd.DataFrame) -> pd.DataFrame:
     """Figure 5: R-hat by data set, sampler and step."""
-    return _spread(traces[traces["step"] > 1], ["dataset", "sampler", "step"], "rhat")
+    table = _spread(traces[traces["step"] > 1], ["dataset", "sampler", "step"], "rhat")
+    return _with_laws(table, traces)
 
 
 def finals(traces: pd.DataFrame) -> pd.DataFrame:
@@ -186,5 +201,6 @@ def step_times(timings: pd.DataFrame, published: Mapping[str, float]) -> pd.Data
     """Table 3, from a row a run with the `RUN` columns and `seconds` a step of one chain."""
     table = timings.groupby(["sampler", "estimator"], sort=False)["seconds"].mean() * 1e6
     table = table.unstack(sort=False).add_prefix("microseconds, ").rename_axis(columns=None)
-    table.insert(0, "published seconds", table.index.map(published).astype(float))
+    if published:
+        table.insert(0, "published seconds", table.index.map(published).astype(float))
     return table.reset_index()
