@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 from driver import CHECKOUT, Project, wait_until
 
+from chainlab.workflow import provenance
 from chainlab.workflow.runs import RECORD
 
 pytestmark = pytest.mark.xdist_group("clusters")
@@ -219,3 +220,12 @@ def test_a_run_whose_jobs_can_never_start_ends_with_the_reason(tmp_path, sge):
     output = project.run(TABLES, *options, presets=["quick"], succeeds=False)
     assert "can't chdir to /missing" in output
     assert not sge.call("qstat")
+
+
+def test_provenance_names_the_environments_library_and_not_the_launchers(tmp_path, monkeypatch):
+    """Under conda both are on a job's path, the environment's first."""
+    record = tmp_path / "pandas-1.0.dist-info"
+    record.mkdir()
+    (record / "METADATA").write_text("Name: pandas\nVersion: 1.0\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert provenance.facts()["packages"]["pandas"] == "1.0"

@@ -41,6 +41,12 @@ def note_launch(command: str | list[str]) -> None:
     os.environ[_LAUNCHER] = json.dumps(launcher)
 
 
+def _packages() -> dict[str, str]:
+    """Each package as it is imported. Under conda the launcher's copy lies later on the path."""
+    last_first = reversed(list(metadata.distributions()))
+    return dict(sorted({str(package.name): package.version for package in last_first}.items()))
+
+
 def facts() -> dict[str, Any]:
     """When and how the run started, its code's revision, and this job's CPU and packages."""
     return json.loads(os.environ.get(_LAUNCHER, "{}")) | {
@@ -48,7 +54,7 @@ def facts() -> dict[str, Any]:
         "cpu": f"{platform.machine()} {llvm.get_host_cpu_name()}",
         "platform": platform.platform(),
         "python": platform.python_version(),
-        "packages": dict(sorted((str(p.name), p.version) for p in metadata.distributions())),
+        "packages": _packages(),
     }
 
 
