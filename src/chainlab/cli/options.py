@@ -26,7 +26,8 @@ Top = Annotated[int, option("How many rows to print and draw.", min=1)]
 def given(ctx: typer.Context, *names: str) -> dict[str, Any]:
     """Those of the options `names` that the user set. The library has the other defaults."""
     values = {name: ctx.params[name] for name in names}
-    return {name: value for name, value in values.items() if not (value is None or value is False)}
+    # Older releases of typer give () for a repeatable option that is not set.
+    return {name: v for name, v in values.items() if not (v is None or v is False or v == ())}
 
 
 def refuse_unused(ctx: typer.Context, names: tuple[str, ...], reason: str) -> None:
