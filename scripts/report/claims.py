@@ -6,8 +6,9 @@ from chainlab.workflow.job import Job, run
 
 def main(job: Job) -> None:
     verdicts = claims.judge(dict(job.settings["studies"]))
-    verdicts.to_parquet(job.output.summary)
     tables.write_csv(verdicts[claims.COLUMNS], job.output.table)
+    verdicts["remark"] = (verdicts["remark"] + " " + verdicts.pop("timing")).str.strip()
+    verdicts.to_parquet(job.output.summary)
 
 
 if __name__ == "__main__":

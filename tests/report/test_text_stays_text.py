@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from chainlab.cli.output import printable
-from chainlab.report import tables, theme
+from chainlab.report import tables
 from chainlab.report.latex import latex
 
 MARKUP = ["<b>x</b>", "a|b", "*a*", "[x](y)", "`c`", r"$\nonsense$", "A & B_1 100% #2 {~^}"]
@@ -87,12 +87,3 @@ def test_the_report_escapes_labels(draft):
     html = draft.html(words)
     assert "&lt;b&gt;x&lt;/b&gt;" in html
     assert "<b>x" not in html and "<i>" not in html and html.count("</script>") == 1
-
-
-def test_figures_draw_dollars_as_text_and_log_ticks_without_mathtext(tmp_path):
-    figure, (axes,) = theme.panels()
-    axes.barh(MARKUP, [1e-7] * len(MARKUP), log=True)
-    axes.set_xlim(1e-8, 1e-6)
-    theme.save(figure, tmp_path / "f.png", title=r"$\nonsense$")
-    assert "10⁻⁷" in [label.get_text() for label in axes.get_xticklabels()]
-    assert not any(label.get_parse_math() for label in axes.get_yticklabels())

@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
+from numpy.typing import NDArray
 
 from chainlab.report import text, theme
 from chainlab.report.theme import Style
@@ -47,6 +48,15 @@ def handles(styles: Styles) -> list[Line2D]:
 def reference(label: str, line: Any = (0, (5, 2))) -> dict[str, Any]:
     """The look of a line that is no method: an optimum, a bound, a diagonal."""
     return {"color": theme.INK, "linestyle": line, "linewidth": 0.6, "label": label, "zorder": 1.8}
+
+
+def _marked(x: NDArray[np.float64], count: int, phase: float) -> NDArray[np.intp]:
+    """`count` points spread evenly along a line, on a log scale if it spans orders of magnitude."""
+    if not 0 < count < len(x):
+        return np.arange(len(x))
+    along = np.log(x) if 0 < 30 * x[0] < x[-1] else x
+    places = along[0] + np.ptp(along) * (np.arange(count) + 1 + phase) / (count + 1)
+    return np.unique(np.abs(along - places[:, None]).argmin(axis=1))
 
 
 def lines(
@@ -82,10 +92,7 @@ def lines(
     groups: Any = table.groupby([turns, "panel"]).indices
     for line, ((turn, panel), rows) in zip(drawn, sorted(groups.items()), strict=True):
         axes, style = panels[panel], list(styles.values())[turn]
-        marked = np.arange(len(rows))
-        if 0 < marks < len(rows):
-            places = (np.arange(marks) + (turn + 1) / len(styles)) / marks
-            marked = np.unique((places * (len(rows) - 1)).round().astype(int))
+        marked = _marked(ranges[rows, 0], marks, (turn + 1) / len(styles))
         line.set(transform=axes.transData, markevery=list(marked), **_pen(style))
         line.set_clip_path(axes.patch)
         axes.add_line(line)
@@ -142,6 +149,12 @@ def dots(axes: Axes, table: pd.DataFrame, x: str, y: str, styles: Styles) -> Non
         axes.hlines(*ends, list(ranged["key"].map(colours)), linewidth=0.8)
     look = {"palette": colours, "markers": markers, "s": 24, "linewidth": 0, "zorder": 3}
     sns.scatterplot(table, x=x, y=y, hue="key", style="key", legend=False, ax=axes, **look)
+
+
+def write_values(axes: Axes, ends: Iterable[float], values: Iterable[str]) -> None:
+    """Write each row's value after the end of its mark."""
+    for row, (end, value) in enumerate(zip(ends, values, strict=True)):
+        axes.annotate(value, (end, row), (5, 0), textcoords="offset points", va="center")
 
 
 def number(value: float, _place: object = None) -> str:

@@ -14,6 +14,24 @@ COLUMNS = [
 """The columns of claims.csv."""
 VERDICTS = {True: "reproduced", False: "not reproduced", None: "not testable on this data"}
 ON_A_SAMPLE = "on a sample"
+NEEDS_REAL_DATA = "needs the real data"
+TOO_SMALL = "the run is smaller than the source's experiment"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one test measured, and whether the claim holds by it."""
+
+    measured: str
+    holds: bool | None
+    """None if the test cannot say."""
+    reason: str = TOO_SMALL
+    """Why it cannot, in a few words."""
+
+    def aside(self, whose: str) -> str:
+        """The finding of a method of ours, as a remark."""
+        outcome = "" if self.holds is None else f", it {'holds' if self.holds else 'does not hold'}"
+        return f"With {whose}{outcome} ({self.measured})."
 
 
 @dataclass(frozen=True)
@@ -41,13 +59,8 @@ class Claim:
     method: str
     """The source's method that was run."""
     published: str
-    measured: str
-    """With its spread across seeds or folds."""
     rule: str
-    holds: bool | None
-    """None if this run cannot test the claim."""
-    reason: str = ""
-    """Why it cannot, and what would."""
+    finding: Finding
     remark: str = ""
     """What our own methods find, or what else a reader should know. It decides nothing."""
     source: str = ""
@@ -55,13 +68,15 @@ class Claim:
     evidence: Sequence[str] = ()
     """The names of the exhibits that show it."""
     on_sample: bool = False
+    timing: str = ""
+    """A remark with times measured on this machine. claims.csv is the same on all, so omits it."""
 
 
 def judge(studies: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
     """A row for each claim of each study.
 
-    Besides the `COLUMNS` it has `outcome`, the verdict without "on a sample", and `evidence`, the
-    names of those of the claim's exhibits that this run has.
+    Besides the `COLUMNS` it has `outcome`, the verdict without "on a sample"; `evidence`, the
+    names of those of the claim's exhibits that this run has; and `timing`.
     """
     rows = []
     for study, given in studies.items():
@@ -70,12 +85,13 @@ def judge(studies: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
         facts["tables"] = {name: pd.read_parquet(path) for name, path in facts["tables"].items()}
         module = importlib.import_module(f"chainlab.studies.{study}.claims")
         for claim in module.claims(Evidence(**facts)):
-            outcome = VERDICTS[claim.holds]
-            marked = claim.on_sample and claim.holds is not None
+            holds = claim.finding.holds
+            outcome, marked = VERDICTS[holds], claim.on_sample and holds is not None
             rows.append(
                 vars(claim)
-                | {"study": study, "outcome": outcome}
+                | {"study": study, "measured": claim.finding.measured, "outcome": outcome}
+                | {"reason": claim.finding.reason if holds is None else ""}
                 | {"verdict": f"{outcome} {ON_A_SAMPLE}" if marked else outcome}
                 | {"evidence": [name for name in claim.evidence if name in shown]}
             )
-    return pd.DataFrame(rows, columns=[*COLUMNS, "outcome", "evidence"])
+    return pd.DataFrame(rows, columns=[*COLUMNS, "outcome", "evidence", "timing"], dtype=object)

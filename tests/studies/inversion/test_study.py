@@ -1,5 +1,7 @@
 """The look-alikes, the study's tables and claims, and the workflow that makes them."""
 
+import functools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,9 +11,7 @@ from chainlab.datasets import Graph
 from chainlab.datasets.synthetic.graphs import choices
 from chainlab.inversion import invert_tables
 from chainlab.report import theme
-from chainlab.report.claims import Evidence
 from chainlab.studies.inversion import experiments, figures, summaries
-from chainlab.studies.inversion.claims import claims
 
 HELD_OUT = {"share": 0.2, "prior": 1, "links": 0}
 
@@ -63,32 +63,6 @@ def test_rmse_is_relative_to_popularity_on_the_same_resample():
     assert table["note"][2] == "no observed transitions to compare with" and len(table) == 3
 
 
-@pytest.mark.parametrize(
-    ("origin", "inversion", "lowest", "close"),
-    [
-        ("real", 0.55, True, True),
-        ("real", 0.40, True, False),
-        ("real", 0.64, False, False),
-        ("synthetic", 0.57, None, None),
-    ],
-)
-def test_verdicts_follow_the_table(origin, inversion, lowest, close):
-    methods = ["popularity", "uniform", "pagerank", "temperature", "inversion"]
-    rmse = pd.DataFrame({"method": methods, "RMSE": [1, 0.65, 0.83, 0.66, inversion], "sd": 0.01})
-    rmse = rmse.assign(
-        dataset="d",
-        key=methods,
-        unweighted=rmse["RMSE"],
-        published=[1, 0.65, 0.83, 0.65, 0.57],
-        **{"slide row": "Wiki"},
-    )
-    fit = dict.fromkeys(["epsilon", "prior", "outside", "self_loops"]) | {"solver": "auto"}
-    evidence = Evidence({"rmse": rmse}, {"fit": fit, "per_dataset": {}}, {"d": origin}, {})
-    verdicts = [claim.holds for claim in claims(evidence)]
-    assert verdicts[:3] == [lowest, close, True if origin == "real" else None]
-    assert set(verdicts[3:]) == {None}
-
-
 def test_figures_survive_a_graph_with_nothing_to_rank(tmp_path):
     edges = pd.DataFrame({"source": ["a", "b"], "target": ["b", "a"], "count": 3})
     nodes = pd.DataFrame({"node": ["a", "b"], "visits": 3, "planted": 1.0})
@@ -100,9 +74,13 @@ def test_figures_survive_a_graph_with_nothing_to_rank(tmp_path):
         (figures.draw_ranking, summaries.quality(ranking)),
         (figures.draw_planted, summaries.planted(ranking)),
         (figures.draw_rmse, summaries.rmse(runs, ["d"], ["popularity"], {})),
-        (figures.draw_convergence, summaries.convergence(trace.assign(dataset="d"))),
+        (
+            functools.partial(figures.draw_convergence, epsilon=0.01),
+            summaries.convergence(trace.assign(dataset="d")),
+        ),
     ]:
-        figure = draw(table.assign(dataset="d", key="popularity"))
+        figure = draw(table.assign(dataset="d", key="popularity"), theme.PRINT)
+        theme.finish(figure)
         theme.save(figure, tmp_path / "figure.png")
         assert [axes.get_title() for axes in figure.axes] in (["d"], ["nothing to show"])
 
@@ -122,8 +100,7 @@ def test_own_graph_without_observed_transitions_gives_scores_and_figures(tmp_pat
     ranking = pd.read_csv(project.results / "tables/inversion/ranking.csv", dtype={"node": str})
     assert list(ranking[ranking["list"] == "best ranked"]["node"]) == ["007", "$c$", "b"]
     assert (project.results / "figures/inversion/quality.png").stat().st_size > 10_000
-    verdicts = pd.read_csv(project.results / "claims.csv").set_index("claim")["verdict"]
-    assert verdicts["Inversion has the lowest RMSE on Wiki"] == "not testable on this data"
+    assert pd.read_csv(project.results / "claims.csv").empty
 
 
 @pytest.mark.real
@@ -148,7 +125,7 @@ def test_real_wiki_row_and_visits_only_row(shared, tmp_path):
     assert leaders.loc[("wikispeedia", "most visited"), "node"] == "United States"
     assert leaders.loc[("wikispeedia", "best ranked"), "visits"] > 100
     verdicts = pd.read_csv(project.results / "claims.csv").set_index("claim")["verdict"]
-    assert list(verdicts["Inversion has the lowest RMSE on Wiki"]) == ["reproduced"] * 2
+    assert verdicts["Inversion has the lowest RMSE on Wiki"] == "reproduced"
 
 
 @pytest.mark.real

@@ -47,10 +47,7 @@ def draw_rmse(table: pd.DataFrame, look: Look) -> Figure:
         axes.errorbar(rows["RMSE"], places, xerr=rows["sd"], fmt="none", color=theme.INK, lw=0.8)
         axes.plot(rows["published"], places)[0].update_from(mark)
         ends = np.fmax(rows["RMSE"] + rows["sd"].fillna(0), rows["published"])
-        for place, end, value in zip(places, ends, rows["RMSE"], strict=True):
-            axes.annotate(
-                f"{value:.2f}", (end, place), (4, 0), textcoords="offset points", va="center"
-            )
+        charts.write_values(axes, ends, rows["RMSE"].map("{:.2f}".format))
         charts.name_rows(axes, rows["method"], 0.2 * look.width)
         axes.set_xlabel("RMSE relative to Popularity")
         axes.tick_params(labelbottom=True)

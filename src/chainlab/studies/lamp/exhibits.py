@@ -6,7 +6,13 @@ from chainlab.studies.lamp.methods import METHODS
 from chainlab.studies.lamp.runs import folds_of, tests_last_items
 from chainlab.workflow.study import Setup
 
-THEORY = ("steady_state", "exponents", "mixing", "expressivity")
+THEORY = {
+    "steady_state": "Steady State of LAMP",
+    "exponents": "Exponent Processes",
+    "mixing": "LAMP Mixing",
+    "expressivity": "Expressivity and Evolution of LAMP",
+}
+"""The tables on the theorems, each with its slide."""
 AUTHORS_FITS = ("lamp_authors", "lamp_weight_only", "lamp_initial")
 IN_THE_SLIDES = (*AUTHORS_FITS, "ngram", "kneser_ney")
 """The models of the slides' curves."""
@@ -205,9 +211,11 @@ def _on_theory(theory: TheorySettings) -> list[Exhibit]:
             "LAMP has the steady state of W",
             "Total variation distance between W's steady state and LAMP's long-run visits, solved "
             "exactly on windows of k items, and simulated after a burn-in as long as the walk. "
-            "The chance of staying on a state shows that the dynamics do differ.",
+            "The chance of staying on a state shows that the dynamics do differ. The misfit is "
+            "Pearson's statistic of the simulated trails against a chain of order k, in standard "
+            "deviations.",
             simulated,
-            source='Slides, "Steady State of LAMP"',
+            source=f'Slides, "{THEORY["steady_state"]}"',
         ),
         Exhibit(
             "exponents",
@@ -215,7 +223,7 @@ def _on_theory(theory: TheorySettings) -> list[Exhibit]:
             "The exponent e(t), which is also H(t), over t: the mean and the range of the walks. "
             "It never falls below floor(t/k)/t and tends to 1/E[w].",
             simulated,
-            source='Slides, "Exponent Processes"',
+            source=f'Slides, "{THEORY["exponents"]}"',
             draw="exponents",
         ),
         Exhibit(
@@ -224,16 +232,15 @@ def _on_theory(theory: TheorySettings) -> list[Exhibit]:
             "The exact distance from the steady state, from the worst start. The bound is the "
             "first-order chain's distance at time floor(t/k).",
             exact,
-            source='Slides, "LAMP Mixing"',
+            source=f'Slides, "{THEORY["mixing"]}"',
             draw="mixing",
         ),
         Exhibit(
             "expressivity",
             "No chain of order below k matches a LAMP of order k",
-            "The exact excess log loss of the best Markov chain of each order on a LAMP's trails. "
-            "At order k it is zero: a LAMP is such a chain.",
+            "The exact excess log loss of the best Markov chain of each order on a LAMP's trails.",
             exact,
-            source='Slides, "Expressivity and Evolution of LAMP"',
+            source=f'Slides, "{THEORY["expressivity"]}"',
             draw="expressivity",
         ),
     ]

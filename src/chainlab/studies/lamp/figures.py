@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from chainlab.report import charts, theme
+from chainlab.report import charts, text, theme
 from chainlab.report.theme import Look, Style
 
 _LAGS = {
@@ -70,8 +70,10 @@ def all_models(table: pd.DataFrame, look: Look, curves: list[str], order: int) -
         charts.name_rows(axes, rows["model"], 0.35 * look.width)
         axes.grid(True, axis="y")
         axes.set_xlabel("perplexity")
-        limits = rows["perplexity"].min() / 1.1, rows["perplexity"].max() * 1.1
-        charts.logarithmic(axes.xaxis, limits)
+        ends = rows["highest"].fillna(rows["perplexity"])
+        charts.write_values(axes, ends, rows["perplexity"].map(text.number))
+        low, high = rows["perplexity"].min() / 1.05, ends.max() * 1.05
+        charts.logarithmic(axes.xaxis, (low * (low / high) ** 0.05, high * (high / low) ** 0.25), 4)
     if curves:
         theme.legend(figure, _by_order(panels[1::2], table[table["key"].isin(curves)], look))
     return figure

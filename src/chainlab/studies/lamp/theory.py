@@ -7,12 +7,35 @@ import numpy as np
 import pandas as pd
 
 from chainlab.seeds import derive
-from chainlab.sequences.arrays import Floats
+from chainlab.sequences.arrays import Floats, Integers
 from chainlab.sequences.lags import decaying_weights
 from chainlab.sequences.lamp import process
 
 FIRST_ORDER = "first-order chain"
 STAY = 0.7  # W keeps its state this often, so that it mixes slowly enough to watch
+
+
+def misfit(trails: list[Integers], window: Floats) -> float:
+    """How far trails are from the chain of order k that a `window_distribution` gives.
+
+    It is Pearson's statistic of the items that follow each k + 1 items, in standard deviations
+    from its mean, so it grows if the chain is wrong or the item k + 1 steps back matters.
+    """
+    states, length = len(window), window.ndim + 1
+    counts = np.zeros(states**length)
+    for trail in trails:
+        if len(trail) >= length:
+            grams = np.convolve(trail, states ** np.arange(length), "valid")
+            counts += np.bincount(grams, minlength=len(counts))
+    counts = counts.reshape(-1, states)
+    seen = counts.any(axis=1)
+    chances = np.tile(window.reshape(-1, states), (states, 1))[seen]
+    chances /= chances.sum(axis=1, keepdims=True)
+    totals = counts[seen].sum(axis=1)
+    expected = totals[:, None] * chances
+    pearson = ((counts[seen] - expected) ** 2 / expected).sum(axis=1)
+    variances = 2 * (states - 1) + ((1 / chances).sum(axis=1) - states**2 - 2 * states + 2) / totals
+    return float((pearson - (states - 1)).sum() / np.sqrt(variances.sum())) if seen.any() else 0.0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,9 +71,11 @@ class Theory:
         for name, weights in self.profiles.items():
             window = process.window_distribution(weights, self.matrix)
             rng, visits = self._rng(name), np.empty((self.walks, self.states))
+            trails = []
             for counts in visits:
                 trail = process.walk(weights, cumulative.__getitem__, 0, 2 * self.steps, rng)
                 counts[:] = np.bincount(trail[self.steps :], minlength=self.states) / self.steps
+                trails.append(trail[self.steps :])
             rows.append(
                 {
                     "lags": name,
@@ -58,6 +83,7 @@ class Theory:
                     "simulated distance": self._distance(visits.mean(axis=0)),
                     "standard error": visits.std(axis=0, ddof=1).sum() / 2 / self.walks**0.5,
                     "chance of staying": np.einsum("...ii", window).sum(),
+                    "misfit of the order-k chain": misfit(trails, window),
                 }
             )
         return pd.DataFrame(rows).round(12)

@@ -25,7 +25,7 @@ _PUBLISHED_TIMES = " The published times are for Equation 5, on a machine that i
 def evidence(setup: Setup[Settings]) -> list[str]:
     if not (sampled(setup) and setup.reproduces):
         return []
-    return ["runs", "table3-step-timing", *(["table2-growth-timing"] if timed(setup) else [])]
+    return ["runs", *(["table2-growth-timing"] if timed(setup) else [])]
 
 
 def exhibits(setup: Setup[Settings]) -> list[Exhibit]:
@@ -109,7 +109,7 @@ def _ranking(settings: Settings, name: str) -> list[Exhibit]:
             f"The leaders' rank intervals: {name}",
             f"A marker is an object's median rank, and its line the {level} interval. Where "
             "intervals overlap, the order is uncertain.",
-            f"{sizes}, the first {settings.ranking.objects} objects at most",
+            f"{sizes}, the {settings.ranking.objects} objects likeliest to be in the top k",
             [name],
             draw="rank_intervals",
             options={"k": asked["k"], "rows": settings.ranking.objects},

@@ -148,12 +148,15 @@ def reported_and_worth(table: pd.DataFrame, look: Look) -> Figure:
 def rank_intervals(
     table: pd.DataFrame, k: int, rows: int | None = None, look: Look = PRINT
 ) -> Figure:
-    """For the first `rows` objects, a line from the best to the worst rank and the median's dot."""
+    """The rank interval and median of the `rows` objects that are likeliest to be in the top k."""
     styles = {
         "in": Style(f"may be in the top {k}", theme.ACCENT),
         "out": Style("ruled out", theme.MUTED, marker="X"),
     }
-    shown = table.iloc[:rows].rename(columns={"best": "lowest", "worst": "highest"})
+    shown = (
+        table.reset_index(drop=True).nlargest(rows or len(table), "chance of top k").sort_index()
+    )
+    shown = shown.rename(columns={"best": "lowest", "worst": "highest"})
     shown = shown.assign(key=np.where(shown["ruled out"], "out", "in"), row=range(len(shown)))
     figure, (axes,) = theme.panels(look, height=0.55 + _ROW * len(shown))
     charts.dots(axes, shown, "median", "row", styles)
