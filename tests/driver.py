@@ -120,7 +120,9 @@ class Project:
     def planned(self, *arguments, presets=()):
         """How many jobs of each rule would run, leaving out the targets, which do no work."""
         output = self.run(*arguments, "--dry-run", presets=presets)
-        rules = Counter(re.findall(r"^ *(?:local)?(?:rule|checkpoint) (\w+):$", output, re.MULTILINE))
+        rules = Counter(
+            re.findall(r"^ *(?:local)?(?:rule|checkpoint) (\w+):$", output, re.MULTILINE)
+        )
         for target in ("all", "download", "topk", "lamp", "inversion", "sweeps", "report"):
             del rules[target]
         return rules

@@ -14,7 +14,11 @@ def main(job: Job) -> None:
     html = page.render(job.settings, pd.read_parquet(job.input.claims), facts, config)
     Path(job.output.page).write_text(html, encoding="utf-8")
     Path(job.output.config).write_text(config, encoding="utf-8")
-    provenance.write(facts, job.output.provenance)
+    shown = [
+        Path(file) for file in (*job.input.exhibits, *job.input.sweeps) if file.endswith(".csv")
+    ]
+    tables = [str(file.relative_to(Path(job.output.page).parent)) for file in shown]
+    provenance.write(facts | {"tables": tables}, job.output.provenance)
 
 
 if __name__ == "__main__":

@@ -18,8 +18,8 @@ def load(path: str | os.PathLike[str], function: str) -> Callable[..., Any]:
     file = Path(path)
     if not file.is_file():
         raise InputError(f"There is no file {file}. Check the path.")
-    if (folder := str(file.resolve().parent)) not in sys.path:
-        sys.path.append(folder)
+    if sys.path[:1] != [folder := str(file.resolve().parent)]:
+        sys.path.insert(0, folder)  # as `python FILE` does
     # Not imported, because Python's bytecode cache can miss an edit.
     module = types.ModuleType(f"own_method_{file.stem}")
     module.__file__ = str(file)

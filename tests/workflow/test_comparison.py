@@ -56,6 +56,14 @@ def test_rounding_and_times_are_no_difference(tmp_path, name, old, new):
     assert list(differences(tmp_path, name, old, new).lines()) == []
 
 
+def test_a_table_that_an_earlier_config_left_is_no_difference(tmp_path):
+    differences(tmp_path, "tables/topk/samplers.csv", "0.5", "0.7")
+    for side in "ab":
+        with (tmp_path / side / "results/provenance.yaml").open("a") as file:
+            file.write("\ntables: [sweeps/beta/table.csv]")
+    assert not compare(tmp_path / "a", tmp_path / "b", 1e-6).differs
+
+
 def test_other_versions_are_shown_but_do_not_count(tmp_path):
     found = differences(tmp_path, "provenance.yaml", "2.0", "2.1")
     assert list(found.lines()) == ["Versions", "  numpy: 2.0 | 2.1"] and not found.differs

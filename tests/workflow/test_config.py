@@ -58,6 +58,11 @@ def frozen(folder, text, presets=(), configfiles=()):
         ({"datasets": {"reuters": MINE}}, "datasets.reuters: a built-in data set has this name"),
         ({"topk": {"k": True}}, "topk.k: should be a number"),
         ({"version": 3}, "version"),
+        ({"sweeps": {"s": SWEEP | {"measure": "wrth"}}}, 'Did you mean "worth"?'),
+        (
+            {"sweeps": {"s": SWEEP | {"set": {"per_dataset.intervals2.k": 4}}}},
+            'vary.k: it changes no run on "intervals2"',
+        ),
         ({"studies": ["lmap"]}, 'Did you mean "lamp"?'),
         ({"figures": {"colours": {"swop": "red"}}}, 'Did you mean "swap"?'),
         ({"datasets": {"x": MINE | {"stands_for": "brightkit"}}}, 'Did you mean "brightkite"?'),
@@ -85,6 +90,15 @@ def test_a_mistake_stops_the_workflow_before_any_job(tmp_path):
     output = project.run("--config", "topk={stepz: 5}", succeeds=False)
     assert 'topk.stepz: unknown key. Did you mean "steps"?' in output
     assert "Traceback" not in output and not project.results.exists()
+
+
+def test_a_sweep_shares_the_studys_runs_however_its_values_are_typed():
+    vary = {"dataset.n": ["1e3", 500], "samplers": ["swap", "soliman"]}
+    values = layers.combine(upgrade, ["quick"], others=[{"sweeps": {"s": SWEEP | {"vary": vary}}}])
+    loaded = config.load(values, STUDIES)
+    main = {run.id for run in STUDIES[0].runs(loaded.setups["topk"])}
+    shared = [{run.id in main for run in point.runs} for point in loaded.sweeps["s"]]
+    assert shared == [{True}, {True}, {False}, {False}]
 
 
 def test_numbers_typed_as_text_are_numbers():

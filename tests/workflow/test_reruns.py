@@ -71,6 +71,7 @@ def test_going_back_computes_nothing_and_clean_removes_only_the_unused_runs(tmp_
     assert all(file.exists() for file in notes) and project.planned(TARGET) == {}
 
 
+@pytest.mark.slow
 def test_a_readers_code_reruns_computation_only_if_the_prepared_bytes_change(tmp_path):
     code = copy_checkout(tmp_path / "code")
     project, reader = started(tmp_path / "run", code), code / "src/chainlab/datasets/catalogue.py"
@@ -84,6 +85,7 @@ def test_a_readers_code_reruns_computation_only_if_the_prepared_bytes_change(tmp
     assert best_probability(project) == pytest.approx(7 / 8)
 
 
+@pytest.mark.slow
 def test_a_module_beside_a_users_sampler_is_hashed_and_a_hidden_import_fails_the_job(tmp_path):
     own_samplers = {"still": {"path": "still.py"}}
     sizes = {"seeds": [0], "steps": 20, "estimator": "exact", "samplers": []}
@@ -136,6 +138,7 @@ def test_the_recorded_config_stays_that_of_the_report(tmp_path):
     assert "out of date" in output and "Traceback" not in output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefix", ["", "chains/"])
 def test_another_workflow_uses_this_one_as_a_module(tmp_path, prefix):
     project = started(tmp_path)

@@ -56,6 +56,7 @@ def test_each_step_of_the_tutorial_runs_only_what_it_must(tmp_path):
     assert "lamp.own_models.popular" in compared.stdout and "8 | 16 rows" in compared.stdout
 
 
+@pytest.mark.slow
 def test_a_sweep_reuses_the_studys_runs_and_keeps_unlike_settings_apart(tmp_path):
     project = Project(tmp_path)
     sizes = {"datasets": ["intervals1", "intervals13"], "seeds": [0], "steps": 200}

@@ -79,7 +79,8 @@ def run(
 def clean(ctx: typer.Context, preset: Presets = None) -> None:
     """Remove the runs and prepared data sets that the config does not use.
 
-    It takes the options of `chainlab run` that choose the config and the folder.
+    It takes the options of `chainlab run` that choose the config and the folder. The runs of any
+    other preset or config file go too.
     """
     ctx.args.insert(0, "clean")
     run(ctx, preset)

@@ -83,9 +83,12 @@ class Entry(Section):
 
     def options(self, kind: str) -> dict[str, Any]:
         """The options of the function for `kind`, typed, with its defaults filled in."""
+        return {k: _expand(v) for k, v in self._typed(kind)}
+
+    def _typed(self, kind: str) -> Section:
         schema = _schema(self.functions[kind])
         given = {k: v for k, v in (self.model_extra or {}).items() if k in schema.model_fields}
-        return {k: _expand(v) for k, v in schema.model_validate(given)}
+        return schema.model_validate(given)
 
     def files(self, kind: str) -> list[Path]:
         """The user's files and folders that reading this entry as `kind` opens."""
@@ -94,10 +97,12 @@ class Entry(Section):
 
     def recipe(self, kind: str) -> dict[str, Any]:
         """The keys that decide the data, as plain values from which an Entry can be rebuilt."""
-        keys = {"format", "generator", "path", *_schema(self.functions[kind]).model_fields}
+        keys = {"format", "generator", "path"}
         if kind == "trails" and self.train_share < 1:
             keys.add("train_share")
-        return self.model_dump(mode="json", include=keys)
+        # An option reads the same however it was typed, and whether or not its default was.
+        options = self._typed(kind).model_dump(mode="json", exclude_defaults=True)
+        return self.model_dump(mode="json", include=keys) | options
 
 
 def _expand(value: Any) -> Any:

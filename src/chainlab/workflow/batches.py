@@ -62,12 +62,15 @@ def share_out(
         wanted_by.setdefault(run.id, set()).add(user)
 
     batches: dict[str, Batch] = {}
+    done = []
     for file, record in records(prefix / "results" / "runs"):
         held = [Run.from_plain(run) for run in record["settings"]["runs"]]
-        ids = {run.id for run in held}
+        if any(run.id in runs for run in held):
+            done.append((is_current(file, record), Batch(file.parts[-5], file.parts[-4], held)))
+    for current, batch in sorted(done, key=lambda pair: not pair[0]):
+        ids = {run.id for run in batch.runs}
         unplaced = (ids & runs.keys()) - batches.keys()
-        if unplaced and (unplaced == ids or is_current(file, record)):
-            batch = Batch(file.parts[-5], file.parts[-4], held)
+        if current or unplaced == ids:
             batches |= dict.fromkeys(unplaced, batch)
 
     groups: dict[tuple[str, ...], list[Run]] = {}

@@ -96,10 +96,17 @@ def _verdicts(folder: Path) -> dict[str, str]:
     return dict(zip(claims["study"] + ": " + claims["claim"], claims["verdict"], strict=True))
 
 
+def _table_names(folder: Path) -> set[Path]:
+    """The tables of the folder's report, less the timings and what earlier configs left."""
+    found = {file.relative_to(folder) for pattern in _TABLES for file in folder.glob(pattern)}
+    shown = map(Path, layers.read(folder / "provenance.yaml").get("tables", found))
+    return {name for name in found.intersection(shown) if not name.stem.endswith("timing")}
+
+
 def _tables(folders: list[Path], tolerance: float) -> Iterator[str]:
-    files = (f.relative_to(top) for top in folders for kind in _TABLES for f in top.glob(kind))
-    for name in sorted({file for file in files if not file.stem.endswith("timing")}):
-        if lacking := [folder for folder in folders if not (folder / name).exists()]:
+    names = {folder: _table_names(folder) for folder in folders}
+    for name in sorted({name for found in names.values() for name in found}):
+        if lacking := [folder for folder in folders if name not in names[folder]]:
             yield f"{name}: not in {lacking[0]}"
         else:
             first, second = (_read(folder / name) for folder in folders)

@@ -140,7 +140,11 @@ def _expand(
     place = f"sweeps.{name}"
     points: list[Combination] = []
     for changes, options in sweeps.combinations(name, sweep):
-        settings = check(study.settings, layers.merge(values[study.name], changes), place)
+        section = values[study.name]
+        for key, value in changes.items():
+            if isinstance(section.get(key), list) and not isinstance(value, list):
+                changes[key] = [value]
+        settings = check(study.settings, layers.merge(section, changes), place)
         changed = dict(catalogue)
         for dataset in set(settings.datasets) & catalogue.keys() if options else ():
             given = layers.merge(values["datasets"][dataset], options)
@@ -158,7 +162,28 @@ def _expand(
             listed = ", ".join(f"{key} = {value}" for key, value in varied.items())
             raise InputError(f"{place}.vary: it gives {listed} twice.")
         points.append(Combination(varied, setup, runs))
+    for key in sweep.vary.keys() - {"datasets"}:
+        _check_effect(f"{place}.vary.{key}", key, points)
+    if sweep.measure:
+        _check_choice(f"{place}.measure", "measure", sweep.measure, study.measures)
     return points
+
+
+def _check_effect(place: str, key: str, points: list[Combination]) -> None:
+    """Refuse a varied setting that leaves a data set's runs the same: its column would mislead."""
+    alike: dict[str, dict[str, list[frozenset[str]]]] = {}
+    for point in points:
+        others = repr([value for other, value in point.values.items() if other != key])
+        for dataset in point.setup.datasets:
+            ids = frozenset(run.id for run in point.runs if run.dataset == dataset)
+            alike.setdefault(dataset, {}).setdefault(others, []).append(ids)
+    for dataset, groups in alike.items():
+        several = [group for group in groups.values() if len(group) > 1]
+        if several and all(len(set(group)) == 1 for group in several):
+            raise InputError(
+                f'{place}: it changes no run on "{dataset}". The methods do not use it, or '
+                "per_dataset overrides it."
+            )
 
 
 def _value(setup: Setup[Any], dotted: str) -> object:

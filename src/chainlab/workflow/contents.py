@@ -17,7 +17,7 @@ def _setups(plan: Plan) -> list[Setup[Any]]:
 
 
 def _studies(plan: Plan) -> list[str]:
-    swept = (sweep.study for sweep in plan.config.common.sweeps.values())
+    swept = (plan.config.common.sweeps[name].study for name in plan.config.sweeps)
     return list(dict.fromkeys([*plan.active, *swept]))
 
 
@@ -47,12 +47,15 @@ def descriptions(plan: Plan) -> list[str]:
 
 
 def _method_files(plan: Plan) -> dict[str, str]:
-    """The SHA-256 of each file of the user's that a method loads."""
+    """The SHA-256 of each file of the user's that a method loads or a setting names."""
     swept = (run for points in plan.config.sweeps.values() for p in points for run in p.runs)
     runs = [*(run for study in plan.active for run in plan.runs[study]), *swept]
     own = {name for run in runs for name in run.code if name.endswith(".py")}
     files = (file for file in hashing.reach(own) if not file.is_relative_to(imports.PACKAGE))
-    return {_near(file): hashing.content(file) for file in sorted(files)}
+    named = (
+        file for study in plan.active for file in plan.studies[study].files(plan.setups[study])
+    )
+    return {_near(file): hashing.content(file) for file in sorted({*files, *named})}
 
 
 def _near(file: Path) -> str:

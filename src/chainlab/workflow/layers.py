@@ -75,7 +75,11 @@ def combine(
     """
     defaults = read(DEFAULTS)
     mine = read(own) if own and own.exists() and not own.samefile(DEFAULTS) else {}
-    is_whole = mine.keys() >= defaults.keys() - {"figures", "sweeps"}
+    is_whole = (
+        isinstance(mine.get("datasets"), dict)
+        and next(iter(defaults["datasets"])) in mine["datasets"]
+    )
+    is_whole &= mine.keys() >= defaults.keys() - {"figures", "sweeps"}
     mine, original = upgrade(mine, defaults)
     layers = [
         defaults,

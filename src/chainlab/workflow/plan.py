@@ -30,6 +30,20 @@ def _plain(value: object) -> Any:
     return json.loads(json.dumps(value, default=to_jsonable_python))
 
 
+def _under(prefix: Path, value: Any) -> Any:
+    """Settings in which each path of a result has a `module`'s prefix, as the rules' paths do."""
+    if prefix == Path():
+        return value
+    if isinstance(value, dict):
+        as_typed = ("config", "set", "settings", "in_use")
+        return {
+            key: part if key in as_typed else _under(prefix, part) for key, part in value.items()
+        }
+    if isinstance(value, list):
+        return [_under(prefix, part) for part in value]
+    return str(prefix / value) if str(value).startswith("results/") else value
+
+
 class Plan:
     """The checked config, and the state of the folder that the workflow runs in."""
 
@@ -54,6 +68,11 @@ class Plan:
         self.gaps: dict[str, str] = {}
         """The data sets that could not be downloaded, each with the cause."""
         self.setups = {name: self._reachable(name, snapshot.unreachable) for name in self.studies}
+        for name, points in list(self.config.sweeps.items()):
+            if self._gaps_in(
+                [d for point in points for d in point.setup.datasets], snapshot.unreachable
+            ):
+                del self.config.sweeps[name]
         self.active = [name for name in self.studies if self.setups[name].datasets]
         """The studies that run."""
         self.runs = {
@@ -88,12 +107,20 @@ class Plan:
         """A study's setup with the data sets that it can run on: none if it is switched off."""
         setup = self.config.setups[study]
         listed = setup.datasets if study in self.config.common.studies else []
-        folders = {name: self.catalogue[name].download or "" for name in listed}
-        self.gaps |= {name: unreachable[f] for name, f in folders.items() if f in unreachable}
+        self._gaps_in(listed, unreachable)
         # The user's own come first, and so lead every table and figure.
         listed = sorted(listed, key=setup.is_own, reverse=True)
         kept = {"datasets": [name for name in listed if name not in self.gaps]}
         return dataclasses.replace(setup, settings=setup.settings.model_copy(update=kept))
+
+    def _gaps_in(self, datasets: Iterable[str], unreachable: Mapping[str, str]) -> bool:
+        """Note those of `datasets` that could not be downloaded, and say whether there are any."""
+        folders = {name: self.catalogue[name].download or "" for name in datasets}
+        gaps = {
+            name: unreachable[folder] for name, folder in folders.items() if folder in unreachable
+        }
+        self.gaps |= gaps
+        return bool(gaps)
 
     def _note_unused(self) -> None:
         used = {data.name for data in self._data.values()}
@@ -168,10 +195,11 @@ class Plan:
             def given(value: Any) -> Any:
                 return value(wildcards) if callable(value) else value
 
+            plain = _plain(given(settings) or {})
             return {
                 **self._fingerprint(script(), tuple(given(code))),
                 "files": {str(file): self._hashes(file) for file in given(files)},
-                "settings": _plain(given(settings) or {}),
+                "settings": plain if wildcards.get("digest") else _under(self.prefix, plain),
             }
 
         @functools.cache

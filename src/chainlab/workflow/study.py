@@ -1,6 +1,6 @@
 """What the workflow needs to know of a study."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar
@@ -131,5 +131,9 @@ class Study(Generic[Settings]):
     summaries: str
     """The module whose `sweep_rows(results)` makes that combination's rows of the sweep's table."""
     measure: Measure
+    measures: Sequence[str]
+    """The columns of a sweep's table that its figure may show."""
     introduction: str
     """The module whose `INTRODUCTION` tells the report's reader what the study is about."""
+    files: Callable[[Setup[Settings]], Iterable[Path]] = lambda setup: ()
+    """The user's files that its settings name, apart from data sets and methods."""

@@ -3,6 +3,11 @@
 from chainlab.studies.inversion import config, exhibits, methods, runs
 from chainlab.workflow.study import Measure, Study
 
+MEASURES = (
+    *("RMSE", "unweighted RMSE", "log-likelihood", "rank correlation"),
+    *("held-out RMSE", "held-out unweighted RMSE", "held-out log-likelihood"),
+)
+
 STUDY = Study(
     name="inversion",
     kind="graph",
@@ -15,6 +20,8 @@ STUDY = Study(
     evidence=exhibits.evidence,
     sweep_runs=runs.sweep_runs,
     summaries="chainlab.studies.inversion.summaries",
+    files=lambda setup: runs.changed_in(setup).values(),
+    measures=MEASURES,
     measure=Measure("RMSE", "RMSE relative to Popularity"),
     introduction="chainlab.studies.inversion.introduction",
 )

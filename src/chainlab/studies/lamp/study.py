@@ -3,6 +3,11 @@
 from chainlab.studies.lamp import config, exhibits, methods, runs
 from chainlab.workflow.study import Measure, Study
 
+MEASURES = (
+    *("test perplexity", "test perplexity, known items", "train perplexity", "parameters"),
+    *("top-1 accuracy", "top-10 accuracy", "recall", "mrr", "ndcg"),
+)
+
 STUDY = Study(
     name="lamp",
     kind="trails",
@@ -15,6 +20,7 @@ STUDY = Study(
     evidence=exhibits.evidence,
     sweep_runs=runs.sweep_runs,
     summaries="chainlab.studies.lamp.summaries",
+    measures=MEASURES,
     measure=Measure("test perplexity", "Test perplexity", logarithmic=True),
     introduction="chainlab.studies.lamp.introduction",
 )
