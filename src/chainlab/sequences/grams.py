@@ -105,6 +105,15 @@ def _discounts(grams_with_count: Integers) -> Floats:
     return np.where((grams_with_count[1:4] > 0) & (discounts > 1e-9), discounts, FALLBACK_DISCOUNTS)
 
 
+class _LevelTables(NamedTuple):
+    """One level's arrays from `level_tables`."""
+
+    contexts: Integers
+    backoff: Floats
+    grams: Integers
+    shares: Floats
+
+
 class Lookup(NamedTuple):
     """What the tables say at some positions. Each array is levels x positions."""
 
@@ -117,9 +126,11 @@ class Tables:
     """Fitted tables, ready to be asked."""
 
     def __init__(self, state: State, size: int) -> None:
-        names = "contexts", "backoff", "grams", "shares"
         depth = sum(name.startswith("grams") for name in state)
-        self.levels = [[state[f"{name}{level}"] for name in names] for level in range(depth)]
+        self.levels = [
+            _LevelTables(*(state[f"{n}{level}"] for n in _LevelTables._fields))
+            for level in range(depth)
+        ]
         self.size = size
         _, backoff, grams, shares = self.levels[0]
         self.base: Floats = np.full(size, backoff[0] / size)  # the distribution of level 0

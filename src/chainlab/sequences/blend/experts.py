@@ -174,7 +174,7 @@ class Panel:
                     found.backoff.take(picked, axis=1),
                 )
                 simple[:, 1 + number] = table.add_rows(ranks, backoff, by_level, rows)
-        if len(used := dense.any(axis=0).nonzero()[0]):
+        if len(used := np.flatnonzero(dense.any(axis=0))):
             span = slice(used[0], used[-1] + 1)
             rows += dense[:, span] @ experts.bases[span]
         return rows

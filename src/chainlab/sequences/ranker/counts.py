@@ -111,15 +111,11 @@ def _neighbours(corpus: Corpus, most: int) -> tuple[Integers, Integers, Floats, 
     parts = np.array([part for _, part in KINDS.values()], np.float32)
     by_column = ((corpus.counts + PRIOR) ** -COLUMN_POWER).astype(np.float32)
     starts = np.zeros(corpus.size + 1, np.int64)
-    table = (
-        np.empty(most, np.int32),
-        np.empty((most, len(KINDS)), np.float32),
-        np.empty(most, np.float32),
-    )
+    neighbours, strength = np.empty(most, np.int32), np.empty(most, np.float32)
+    kinds = np.empty((most, len(KINDS)), np.float32)
     trails = corpus.items, corpus.depth, remaining(corpus), *occurrences(corpus)
-    _count_pairs(*trails, gaps, parts, by_column, starts, *table)
-    neighbours, kinds, strength = (array[: starts[-1]] for array in table)
-    return starts, neighbours, kinds, strength
+    _count_pairs(*trails, gaps, parts, by_column, starts, neighbours, kinds, strength)
+    return starts, neighbours[: starts[-1]], kinds[: starts[-1]], strength[: starts[-1]]
 
 
 @kernel

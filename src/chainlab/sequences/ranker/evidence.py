@@ -47,7 +47,8 @@ class Shortlist(NamedTuple):
 
     def pick(self, rows: Integers, columns: Integers) -> "Shortlist":
         """These rows, each with its own columns."""
-        return Shortlist(*(array[rows[:, None], columns] for array in self))
+        at = rows[:, None], columns
+        return Shortlist(self.items[at], self.scores[at], self.ranks[at])
 
 
 class Evidence:

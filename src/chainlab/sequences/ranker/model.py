@@ -79,10 +79,8 @@ class Ranker(Model):
         unknown = evidence.frequency[corpus.unknown]
         for block in _blocks(corpus, positions):
             listed = evidence.shortlist(corpus, block)
-            history, real = (
-                evidence.of_history(corpus, block, listed),
-                listed.items != corpus.unknown,
-            )
+            history = evidence.of_history(corpus, block, listed)
+            real = listed.items != corpus.unknown
             rows = evidence.others(corpus, block, listed)
             others = rows.sum(axis=1)
             miss = np.where(
@@ -106,10 +104,8 @@ def _examples(
 ) -> tuple[Floats, Flags, Floats, Floats, Floats, Integers]:
     """The events' histories, whether each item was no candidate, and the `Examples` of the rest."""
     listed = evidence.shortlist(corpus, events)
-    history, came = (
-        evidence.of_history(corpus, events, listed),
-        listed.items == corpus.items[events, None],
-    )
+    history = evidence.of_history(corpus, events, listed)
+    came = listed.items == corpus.items[events, None]
     (hits, ranks), ends = came.nonzero(), np.cumsum(STRATA)
     answers = np.searchsorted(ends, ranks, "right")
     columns = ends - 1 - rng.integers(STRATA, size=(len(hits), len(STRATA)))
@@ -117,14 +113,8 @@ def _examples(
     sample = listed.pick(hits, columns)
     offsets = np.where(sample.items == corpus.unknown, network.ABSENT, np.log(STRATA))
     candidates = evidence.of_candidates(corpus, events[hits], sample)
-    return (
-        history,
-        ~came.any(axis=1),
-        candidates,
-        history[hits],
-        offsets.astype(np.float32),
-        answers,
-    )
+    missed = ~came.any(axis=1)
+    return history, missed, candidates, history[hits], offsets.astype(np.float32), answers
 
 
 def _held_out(corpus: Corpus, rng: np.random.Generator) -> Iterator[tuple[Flags, Flags]]:

@@ -58,7 +58,7 @@ def _fit(
     settings, data = setup.settings, setup.data(dataset)
     headline = order == _headline_order(settings, model)
     is_first = headline and fold == 0 and (not model.seeded or seed == min(settings.seeds))
-    used = {
+    used: dict[str, Any] = {
         "model": _arguments(settings, model, order),
         "fold": fold,
         "seed": seed if model.seeded else None,

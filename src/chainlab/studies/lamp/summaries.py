@@ -4,6 +4,9 @@ Besides its measures a run has `dataset`, `model`, `order` (0 if it has none), `
 (the model was run at every order) and `headline` (this order goes into the tables).
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 
 from chainlab.studies.lamp.benchmark import PUBLISHED
@@ -53,9 +56,9 @@ def lag_weights(runs: pd.DataFrame) -> pd.DataFrame:
     """The mean weight of each lag, for each LAMP at the tables' order."""
     lamps = runs[runs["headline"] & runs["curve"] & (runs["weights"].map(len) > 0)]
     rows = [
-        (run.dataset, run.model, lag, weight)
-        for run in lamps.itertuples()
-        for lag, weight in enumerate(run.weights, 1)
+        (run["dataset"], run["model"], lag, weight)
+        for run in lamps.to_dict("records")
+        for lag, weight in enumerate(run["weights"], 1)
     ]
     table = pd.DataFrame(rows, columns=["dataset", "model", "lag", "weight"])
     weights = table.groupby(["dataset", "model", "lag"], sort=False)["weight"]
@@ -78,7 +81,7 @@ def next_item(runs: pd.DataFrame) -> pd.DataFrame:
 
     Measures and their standard errors, which are over trails, are means over the seeds.
     """
-    rows = []
+    rows: list[Mapping[Any, object]] = []
     tested = runs[runs["headline"] & runs["ndcg"].notna()] if "ndcg" in runs else runs[:0]
     for dataset, of_data in tested.groupby("dataset", sort=False):
         for model, seeds in of_data.groupby("model", sort=False):
@@ -115,4 +118,4 @@ def sizes(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _blank_orders(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(order=table["order"].astype("Int64").replace(0, pd.NA))
+    return table.assign(order=table["order"].astype("Int64").mask(table["order"] == 0))
