@@ -34,12 +34,25 @@ TRAILS = {
     "JSON lists": (lines('","', '["{1}"]'), ""),
     "JSON objects of lists": (lines('","', '{{"user": {0}, "pages": ["{1}"]}}'), ""),
     "JSON events": (log("", '{{"trail": {}, "item": "{}", "more": {{"a": 1}}}}'), ""),
-    "a column of trails": ("walk,n\n" + lines(" > ", "{1},7"), ""),
+    "a column of trails": ("walk,sales\n" + lines(" > ", "{1},7"), ""),
+    "a column of counts": ("walk,count\n" + lines(" > ", "{1},1"), "count=count"),
+    "counts without a header": (lines(" > ", "{1}\t1"), "count=2"),
+    "a header of one word": ("walk\n" + lines(" > "), "--skip-rows"),
+    "ids before arrows": (lines(" > ", "u{0}: {1}"), "--leading-id"),
+    "ids before commas": (lines(",", "u{0}:{1}"), "--leading-id"),
+    "braces": (lines(",", "{{{1}}}"), ""),
+    "angle brackets": (lines(", ", "<{1}>"), ""),
+    "slashes": (lines(" / "), "--ignore"),
+    "a later tight comment": (lines(" ") + "#walks of May\n", "line 4"),
+    "compact dates": (log("trail,item,x\n", "{},{},2024050{}", backwards=True), "time=x"),
+    "months": (log("trail,item,x\n", "{},{},2024-0{}", backwards=True), "time=x"),
+    "seen on": (log("trail,item,seen_on\n", "{},{},170000000{}", backwards=True), "time=seen_on"),
+    "durations": (log("trail,item,time,load_time\n", "{0},{1},2024-05-0{2},-{2}"), ""),
     "a column of printed lists": ("id,walk\n" + lines("', '", "{0},\"['{1}']\""), ""),
     "ids and trails": (lines(" ", "s{0}\t{1}"), ""),
     "names and trails": (lines(" > ", "{1:.1}{0:c}\t{1}").translate({1: "a", 2: "b", 3: "c"}), ""),
     "ids and commas": (lines(",", "s{0}\t{1}"), ""),
-    "a column of words": ("who,walk,n\n" + lines(" ", "s{0},{1},4"), ""),
+    "a column of words": ("who,walk,age\n" + lines(" ", "s{0},{1},4"), ""),
     "wrapped JSON": ('{"walks": ' + str(WALKS).replace("'", '"') + "}", ""),
     "Markdown": (log("|trail|item|\n|---|---|\n", "|{}|{}|"), ""),
     "days and hours": (log("trail,item,on,hour\n", "{},{},2024-05-01,0{}:00", True), "time=hour"),
@@ -87,11 +100,39 @@ def test_the_order_of_the_file_may_be_meant(write):
         "#a #b\nx #a #c\n",
         "<s> a b </s>\n<s> b </s>\n",
         "[x] a\nb c d\n",
+        "[CLS] a b [SEP]\n[CLS] b [SEP]\n",
+        "(start) a b (null)\n(start) b (sale)\n",
+        "<rare> <rare> a\na <rare>\n",
+        "the cat sat\nmy dog sat down\nour cat ran\n",
+        "p20 p23 p17 p17\np46 p15 p84 p14 p19 p39\np41 p11\n",
+        pytest.param(
+            "".join(f"{n % 7} {n // 3 % 7} {n // 5 % 7}\n" for n in range(0, 990, 11)), id="threes"
+        ),
     ],
 )
 def test_odd_items_are_still_items(write, content):
     expected = [line.split() for line in content.splitlines()]
     assert read_trails(write(content, "t.txt")).sequences() == expected
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+def test_an_arrow_may_be_part_of_an_item(write, separator):
+    trails = [["shoes>boots", "home"], ["home", "bags>totes", "cart"]]
+    path = write("\n".join(map(separator.join, trails)), "t.txt")
+    with pytest.raises(InputError, match='separated by ">" or by'):
+        read_trails(path)
+    assert read_trails(path, separator=separator).sequences() == trails
+
+
+@pytest.mark.parametrize("separator", [" ", " > ", ","])
+def test_a_table_of_one_column_of_trails(write, separator):
+    path = write("walk\n" + lines(separator))
+    assert read_trails(path, columns={"items": "walk"}).sequences() == WALKS
+
+
+def test_a_year_may_be_a_header(write):
+    path = write("name,2023,2024\na,3,4\n")
+    assert follow(f"topk {path} --columns id=1,lower=2,upper=3")[0]["id"].tolist() == ["a"]
 
 
 def test_lines_can_be_taken_as_they_are(write):
@@ -111,6 +152,7 @@ def test_days_of_a_spreadsheet(write):
         ("% links\na;b\nb;c\nc;a\nb;a\n", "--columns source=1,target=2"),
         ("from,to\na,b\nb,c\nc,a\nb,a\n", "--columns source=1,target=2"),
         ("# a graph\n# source target\na b\nb c\nc a\nb a\n", ""),
+        ("source target\na b\nb c\n# back\nc a\nb a\n", ""),
         ("source,target,type\na,b,Undirected\nb,c,Directed\nc,a,Directed\n", ""),
     ],
 )
@@ -147,7 +189,7 @@ def test_scores(write, content, asked):
         ("fit", '{"u": ["a", "b"], "v": ["b", "c"]}', "one JSON object of lists"),
         ("fit", "sky\nblue sky\ngrey sky\n", "no trail of two"),
         ("fit", '["a", "b"]\n["a", "b"\n', "line 2: this is not valid JSON"),
-        ("fit", "path,n\na > b,1\nb > a,2\nTotal,3\n", "row 4.*total row"),
+        ("fit", "path,x\na > b,1\nb > a,2\nTotal,3\n", "row 4.*total row"),
         ("fit --trailing-count", "a b 999999999999\n", "most is 100,000,000"),
         ("topk", "id,lower,upper\na,5%,0.9\n", "other numbers are in percent"),
         ("topk", "id,successes,trials\na,5,4\n", "more than trials"),

@@ -16,6 +16,8 @@ from chainlab.errors import InputError
         ("median,lower,upper", None),
         ("Elo,lower,upper", None),
         ("score,from,to", {"lower": "from", "upper": "to"}),
+        ("Elo,from,to", {"lower": "from", "upper": "to"}),
+        ("median,q5,q95", {"lower": "q5", "upper": "q95"}),
         ("Elo,lower,upper", {"mean": "Elo"}),
         ("Elo,conf.low,conf.high", {"lower": "conf.low", "upper": "conf.high"}),
     ],
@@ -43,6 +45,11 @@ def test_bounds_alone_are_hard_unless_a_level_is_given(write):
     assert read_scores(path, level=0.5).iloc[0, 1:].tolist() == pytest.approx([2, 1.4826022])
 
 
+def test_quartiles_beside_their_median_need_no_level(write):
+    path = write("id,Median,P25th,P75th\na,2,1,3\n")
+    assert read_scores(path, columns={"lower": "P25th", "upper": "P75th"}).upper[0] == 3
+
+
 def test_intervals_of_ratios_are_normal_in_their_logarithms(write):
     scores = read_scores(write("id,estimate,lower,upper\na,2,1,4\nb,1,0.1,10\n"), level=0.95)
     low, high = np.exp(stats.norm(scores["mean"], scores["sd"]).interval(0.95))
@@ -53,6 +60,7 @@ def test_intervals_of_ratios_are_normal_in_their_logarithms(write):
     ("content", "level", "message"),
     [
         ("id,mean,lower,upper\na,9,1,2\n", 0.95, "row 2: mean is .*outside its interval"),
+        ("id,score,lower,upper\na,1200,-5,6\n", 0.95, "score is .*outside its interval"),
         ("id,lower,upper\na,1,2\n", 95, "level must be .* at most 1"),
         ("id,mean,sd\na,1,2\n", 0.95, "`level` has no effect"),
     ],

@@ -83,6 +83,24 @@ def test_draws(saved, tmp_path):
         assert draws.attrs == {"draws": True} and draws.equals(table[["a", "b"]])
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# a b\n0.5 1\n1.5 2\n",
+        "# a,b\n0.5,1\n1.5,2\n",
+        '"a" "b"\n"1" 0.5 1\n"2" 1.5 2\n',
+        "replicate,a,b\n1,0.5,1\n2,1.5,2\n",
+    ],
+)
+def test_draws_as_numpy_r_and_people_write_them(write, content):
+    assert read_scores(write(content), draws=True).to_dict("list") == {"a": [0.5, 1.5], "b": [1, 2]}
+
+
+def test_the_index_of_draws_is_no_object():
+    frame = pd.DataFrame({"a": [0.5, 1.5], "b": [1, 2]}).rename_axis("run")
+    assert list(read_scores(frame, draws=True)) == ["a", "b"]
+
+
 def test_draws_whose_objects_are_numbers(write):
     assert list(read_scores(write("7,9\n0.5,1\n1.5,2\n"), draws=True)) == ["7", "9"]
     with pytest.raises(InputError, match="`no_header`"):

@@ -144,3 +144,15 @@ def test_a_real_bootstrap_is_not_independent_normals(shared):
     leads = table.idxmax(axis=1).value_counts(normalize=True).reindex(table.columns, fill_value=0)
     np.testing.assert_allclose(joint, leads, atol=1e-3)
     assert (apart > 2.5 * joint)[joint > 0.01].any()
+
+
+def test_a_column_that_numbers_the_draws_is_no_object():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["a", "b"])
+    with pytest.raises(InputError, match='"run" counts up'):
+        Scores.draws(table.assign(run=np.arange(40) % 10))
+
+
+def test_the_dimension_with_names_holds_the_objects():
+    xarray = pytest.importorskip("xarray")
+    array = xarray.DataArray(np.eye(2, 5), {"team": ["a", "b"]}, ["team", "resample"])
+    assert Scores.draws(array).ids == ("a", "b")

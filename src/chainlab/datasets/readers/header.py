@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 from chainlab.datasets.description import some
 from chainlab.datasets.labels import tidy_text
 from chainlab.datasets.readers.options import SPACES, FileOptions, Source
-from chainlab.datasets.readers.sources import Grid, grids
+from chainlab.datasets.readers.sources import Grid, grids, whole_lines
 from chainlab.datasets.readers.table import Table, read_table
 from chainlab.errors import InputError, nearest
 
@@ -151,6 +151,8 @@ def find_header(
         return Header(ways[0], options, list(map(tidy_text, ways[0].head[0])), 1)
     keys = {key(name) for name in wanted if not name.isdecimal()}
     own = {name for role, name in named.items() if name != role}
+    if len(named) == 1 and ways[0].lines and key(ways[0].lines[0]) in set(map(key, own)):
+        return _header_at(whole_lines(ways[0], options), 0, options)  # a table of one column
     scored = [
         (_names_in(grid, row, keys, own), grid, row)
         for grid in ways
@@ -175,9 +177,9 @@ def find_header(
     top = _top(grid)
     header, first = _header_at(grid, top, options), grid.head[top]
     by_place = named and all(n.isdecimal() and 0 < int(n) <= len(first) for n in named.values())
-    is_data = not any(map(str.isalpha, "".join(first))) or _is_like(
-        first, grid.head[top + 1 :][:20]
-    )
+    signs = [re.sub(r"^(19|20)\d\d$", "", cell) for cell in first]  # "page,2024" may be a header
+    below = grid.head[top + 1 :][:20]
+    is_data = not any(map(str.isalpha, "".join(first))) or _is_like(signs, below)
     if not (options.get("no_header") or (by_place and is_data)):
         if _names_in(grid, top, keys, own):
             return header
@@ -235,7 +237,7 @@ def _top(grid: Grid) -> int:
 def _is_like(first: list[str], rows: list[list[str]]) -> bool:
     """Whether a cell of `first` comes again in its column, but for its digits, or all recur."""
     rows = [row for row in rows if row != first]
-    if set(first) <= {cell for row in rows for cell in row}:
+    if set(filter(None, first)) <= {cell for row in rows for cell in row}:
         return True
     shape, *shapes = ([re.sub(r"[-+]?\d+", "0", cell) for cell in row] for row in [first, *rows])
     return any(a and a == b for other in shapes for a, b in zip(shape, other, strict=False))

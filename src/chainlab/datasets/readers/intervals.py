@@ -12,19 +12,21 @@ from chainlab.datasets.readers.numbers import Numbers
 from chainlab.datasets.readers.table import Table
 
 _CENTRE = re.compile(r"mean|estimate|score|average|avg|rating|value|effect|coef|ratio|point|cent")
-_CONFIDENCE = re.compile(r"(^|[^a-z])(ci|cl|[lu]c[il]|hdi|hpd)([^a-z]|$)|conf|9[059]|97.5")
+_CONFIDENCE = re.compile(
+    r"(^|[^a-z])(ci|cl|[lu]c[il]|hdi|hpd)([^a-z]|$)|conf|(?<!\d)9([059]|7.5)(?!\d)"
+)
 
 
 def find_centre(header: Header, names: Mapping[str, str], named: Mapping[str, str]) -> int | None:
     """The place of a central value beside the bounds.
 
-    That is the column named for `mean` or `estimate`, or else one whose numbers lie between the
-    bounds. Where the user picked the bounds, its name must also suggest an estimate.
+    That is the column for `mean` or `estimate`, or one called score, or else one whose numbers lie
+    between the bounds. Where the user picked the bounds, a mere name is not enough.
     """
-    for role in ("mean", "estimate"):
-        picked = "lower" in named and role not in named
-        if role in names and header.has(names[role]) and not picked:
-            return header.place(names[role])
+    for role in ("mean", "estimate", "score"):
+        name = names.get(role, role)
+        if header.has(name) and (role in named or "lower" not in named):
+            return header.place(name)
     lower, upper = header.place(names["lower"]), header.place(names["upper"])
     if lower is None or upper is None:
         return None
@@ -40,9 +42,8 @@ def find_centre(header: Header, names: Mapping[str, str], named: Mapping[str, st
             for row in rows
             if row[place] and header.names[place]
         ]
-        is_named = bool(_CENTRE.search(key(header.names[place])))
-        if 5 * sum(inside) > 4 * len(inside) and (is_named or "lower" not in named):
-            likely.append((not is_named, place))
+        if 5 * sum(inside) > 4 * len(inside):
+            likely.append((not _CENTRE.search(key(header.names[place])), place))
     return min(likely)[1] if likely else None
 
 
@@ -57,9 +58,11 @@ def _roughly(cell: str) -> float:
 def check_hard(table: Table, rows: NDArray[np.bool_]) -> None:
     """Refuse bounds without a level if they have a centre or a confidence interval's names."""
     bounds = f"{table.names['lower']} and {table.names['upper']}"
-    if "centre" in table and (beside := rows & ~table.blank("centre")).any():
+    # Quartiles are no confidence interval, so their median raises no doubt.
+    are_quartiles = re.search(r"(?i)(25|q1).* and .*(75|q3)", bounds)
+    if "centre" in table and not are_quartiles and (beside := rows & ~table.blank("centre")).any():
         index, bounds = beside.argmax(), f"beside {table.names['centre']}, {bounds}"
-    elif _CONFIDENCE.search(table.names["lower"].lower()):
+    elif _CONFIDENCE.search(bounds.lower()):
         index = rows.argmax()
     else:
         return

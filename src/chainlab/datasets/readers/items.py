@@ -17,13 +17,15 @@ from chainlab.datasets.readers.options import SPACES
 from chainlab.datasets.readers.sources import LIST, SEPARATORS
 from chainlab.errors import InputError
 
-ARROW = re.compile(r"(?<= )[-=]*>+(?= )|(?<=\w)[-=]*>+(?=\w)|[\u2192\u21d2\u00bb\u203a\u2794]")
-BRACKETED = re.compile(r"[\[(].*[\])]$")
+ARROW = re.compile(r"(?<= )[-=]*>+(?= )|(?<=[\w/])[-=]*>+(?=[\w/])|[\u2192\u21d2\xbb\u203a\u2794]")
+# One pair of brackets around everything, which "(start) home (end)" does not have.
+BRACKETED = re.compile(r"""(\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|<[^>]*>|[\[(]['"].*['"],?[\])])$""")
 
 
 def has_several(cell: str) -> bool:
     """Whether a cell is a list, a printed list or items between arrows."""
-    return bool(LIST in cell or ARROW.search(cell) or BRACKETED.match(cell))
+    is_list = BRACKETED.match(cell) and re.search(r"""^\[|[,\s'"]""", cell)
+    return bool(LIST in cell or ARROW.search(cell) or is_list)
 
 
 def find_separator(name: str, sample: Sequence[str], setting: str) -> str:
@@ -36,10 +38,14 @@ def find_separator(name: str, sample: Sequence[str], setting: str) -> str:
     arrows = collections.Counter(found[0] for found in map(ARROW.search, lines) if found)
     arrow = max(arrows, key=arrows.__getitem__, default="")
     others = [line for line in lines if len(re.split(r"[\s,;|]", line)) > 1 and arrow not in line]
-    if arrow and arrows[arrow] > len(others):
-        return arrow
     having = {mark: sum(mark in line for line in lines) for mark in SEPARATORS}
     marks = [mark for mark in SEPARATORS if 2 * having[mark] > len(lines)]
+    if arrow and arrows[arrow] > len(others):
+        # In "shoes>boots home", the arrow may be part of an item.
+        spaced = [line for line in lines if " " in line and f" {arrow} " not in line]
+        if marks or 2 * len(spaced) > len(lines):
+            raise _two_separators(name, [arrow, *marks], setting)
+        return arrow
     if delimited and not marks:
         marks = [mark for mark in SEPARATORS if having[mark]]
     if not marks:
@@ -51,9 +57,13 @@ def find_separator(name: str, sample: Sequence[str], setting: str) -> str:
     items = (item for line in lines for item in line.split(marks[0]))
     if len(marks) == 1 and (delimited or all(len(item.split()) < 2 for item in items)):
         return marks[0]
-    first, second, *_ = [*(f'"{mark}"' for mark in marks), "space"]
-    raise InputError(
-        f"{name}: the items of a trail may be separated by {first} or by {second}. "
+    raise _two_separators(name, marks, setting)
+
+
+def _two_separators(name: str, marks: list[str], setting: str) -> InputError:
+    first, second, *_ = [*("tab" if mark == "\t" else f'"{mark}"' for mark in marks), "space"]
+    return InputError(
+        f"{name.rstrip()}: the items of a trail may be separated by {first} or by {second}. "
         f"Set `{setting}` to {first} or {second}."
     )
 
@@ -61,7 +71,7 @@ def find_separator(name: str, sample: Sequence[str], setting: str) -> str:
 def split_cells(name: str, cells: pa.ChunkedArray, separator: str | None) -> list[pa.ListArray]:
     """The items of cells that each hold a trail: a list, a printed list or separated text."""
     if all(map(BRACKETED.match, cells[: text.HEAD_ROWS].to_pylist())):
-        cells = pc.replace_substring_regex(cells, r"""^[\[(]\s*['"]?|['"]?,?\s*[\])]$""", "")
+        cells = pc.replace_substring_regex(cells, r"""^[\[({<]\s*['"]?|['"]?,?\s*[\])}>]$""", "")
         cells = pc.replace_substring_regex(cells, r"""['"],?\s*['"]""", LIST)
     if pc.any(pc.match_substring(cells, LIST)).as_py():
         separator = LIST

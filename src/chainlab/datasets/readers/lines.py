@@ -6,13 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from chainlab.datasets.events import Events
+from chainlab.datasets.labels import encode
 from chainlab.datasets.readers import items, logs
 from chainlab.datasets.readers.header import Header, has_content, regularity
 from chainlab.datasets.readers.options import SPACES, EventOptions, separator_named
 from chainlab.datasets.readers.plain import Lines
-from chainlab.datasets.readers.sources import LIST, text_grid
+from chainlab.datasets.readers.sources import text_grid, whole_lines
 from chainlab.errors import InputError
 
 
@@ -27,7 +29,7 @@ def read_lines(header: Header, options: EventOptions) -> tuple[Events, str]:
     filled = [line.strip() for line in grid.lines if has_content([line.strip()])]
     blocks: Iterable[pa.ListArray]
     if grid.lines and not separator and all(map(items.BRACKETED.match, filled)):
-        whole = text_grid(Path(grid.name), grid.lines, LIST + LIST, options)
+        whole = whole_lines(grid, options)
         assert whole.rows
         cells = pa.chunked_array([block.values for block in whole.rows(0)], pa.string())
         blocks, form = items.split_cells(grid.name, cells, None), "printed lists"
@@ -51,6 +53,7 @@ def read_lines(header: Header, options: EventOptions) -> tuple[Events, str]:
         if not (has_id or has_count) or grid.separator == SPACES:
             found.check_items()
         _check_ends(found, has_id, has_count, grid.separator != SPACES)
+    found = _with_ids_apart(found) if has_id else found
     form = f"a trail each, as {form}" + ", after an id" * bool(has_id)
     return _take_ends(found, has_id, has_count), form + ", before a count" * bool(has_count)
 
@@ -62,10 +65,11 @@ def _has_times(header: Header) -> bool:
 
 def _table_or_lines(header: Header) -> InputError:
     role = "item" if header.has("trail") else "trail"
+    is_padded = any(row[-1:] == ["NA"] for row in header.grid.head)
     return InputError(
         f"{header.missing(role, role, **logs.likely_columns(header))} If each line is one trail, "
         "set `layout` to lines, with `leading_id` if it starts with an id and `skip_rows` if there "
-        "is a header."
+        "is a header." + ' If NA fills up short trails, set `ignore` to "NA".' * is_padded
     )
 
 
@@ -79,6 +83,21 @@ def _check_ends(found: Lines, has_id: bool | None, has_count: bool | None, delim
         found.refuse(0, "each line seems to start with an id. Set `leading_id`.")
     if not has_count and found.has_counts():
         found.refuse(0, "each line seems to end in a count. Set `trailing_count`.")
+
+
+def _with_ids_apart(found: Lines) -> Lines:
+    """Cut the id off the first item, in lines such as "u1: a > b" or "u1 a,b"."""
+    events, pattern = found.events, r"^(?P<id>[^\s:]+)(?::\s*|\s+)(?P<item>.+)$"
+    parts = pc.extract_regex(found.texts.take(events.codes[events.starts]), pattern)
+    ids, firsts = parts.flatten()
+    if parts.null_count or len(ids.unique()) < 2 or not pc.is_in(firsts, found.texts).true_count:
+        return found
+    new, labels = encode(pa.chunked_array([found.texts, ids, firsts]))
+    at, (id_codes, first_codes) = events.offsets[:-1], new[len(found.texts) :].reshape(2, -1)
+    codes = np.insert(events.codes, at + 1, first_codes)
+    starts = np.insert(events.starts, at + 1, False)
+    codes[starts] = id_codes
+    return Lines(found.name, Events(codes, labels, starts, None, events.ids))
 
 
 def _take_ends(found: Lines, has_id: bool | None, has_count: bool | None) -> Events:

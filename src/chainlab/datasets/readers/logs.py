@@ -18,6 +18,7 @@ from chainlab.datasets.readers.times import CLOCK, look_like_times, read_times
 from chainlab.errors import InputError
 
 _TIME_COLUMNS = ["time", "timestamp", "datetime", "date"]
+_COUNT = re.compile(r"n|counts?|freq(uency)?|weight|occurrences|sessions|users")
 
 
 def evident_trails(header: Header) -> tuple[Header, dict[str, str]] | None:
@@ -89,7 +90,8 @@ def read_whole(
 ) -> tuple[Events, Table]:
     """A trail from each cell of the column `items`, `count` times if that column is named.
 
-    If the columns were `found` and not named by the user, the trails' ids must not repeat.
+    If the columns were `found` and not named by the user, the trails' ids must not repeat, and
+    no other column may look like a count.
     """
     names = ({"trail": "trail"} if header.has("trail") else {}) | dict(named)
     table = header.read(names, names)
@@ -100,6 +102,15 @@ def read_whole(
             f"whole trail. For events, set {header.advise(trail=0, item=place)}. For whole trails, "
             f"set {header.advise(items=place)}."
         )
+    for at in header.unused(names.values()) if found else ():
+        is_named = not header.present or _COUNT.fullmatch(key(header.names[at]))
+        if is_named and all(map(str.isdecimal, header.sample(at) or [""])):
+            place = header.place(names["items"]) or 0
+            raise InputError(
+                f"{header.grid.name}: {header.names[at]} may say how often each trail was taken. "
+                f"If so, set {header.advise(items=place, count=at)}. If not, set "
+                f"{header.advise(items=place)}."
+            )
     separator = separator_named(options.get("item_separator"))
     events = items.gather(items.split_cells(header.grid.name, table.labels("items"), separator), 0)
     rows = events.ids
@@ -168,13 +179,16 @@ def read_log(
             other = read_times(dataclasses.replace(table, names={"time": ""}, cells=rival), None)[
                 order
             ]
-            agrees = bool((events.starts[1:] | (other[1:] >= other[:-1])).all())
+            fits = events.starts[1:] | (other[1:] >= other[:-1])
+            if times is not None and times.dtype.kind == "M" != other.dtype.kind:
+                fits |= times[order[1:]] != times[order[:-1]]  # Mere numbers only break ties.
+            agrees = bool(fits.all())
         if not agrees or (needs_times and times is None):
-            second, cure = "their rows", "`file_order`"
+            name, second, cure = header.names[at] or "the index", "their rows", "`file_order`"
             if times is not None:
                 second, cure = f'"{time}"', f"`columns` to time={time}"
             raise InputError(
-                f'{header.grid.name}: the events may be ordered by "{header.names[at]}" or by '
+                f'{header.grid.name}: the events may be ordered by "{name}" or by '
                 f"{second}. Set "
                 f"{header.advise(time=at)} for the first. For the second, set {cure}."
             )

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import re
+from collections.abc import Iterable
 from typing import NoReturn
 
 import numpy as np
@@ -18,6 +19,11 @@ from chainlab.errors import InputError
 
 _SAMPLE = 5000
 _AS_THEY_ARE = "If the lines hold only items, set `layout` to lines."
+
+
+def _shapes(labels: Iterable[object]) -> set[str]:
+    """The labels, with 0 for each digit."""
+    return {re.sub(r"\d", "0", str(label)) for label in labels}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,8 +59,9 @@ class Lines:
         firsts = events.codes[events.starts]
         found = self.matching(f"^{COMMENT.pattern}")[firsts]
         marked = self.matching(r"^[#%@]")  # but #tags that also come later in a line are items
-        if marked[firsts[0]] and not marked[events.codes[~events.starts]].any():
-            found |= marked[firsts]
+        if marked.any() and not marked[events.codes[~events.starts]].any():
+            own = np.flatnonzero(np.repeat(marked[firsts], np.diff(events.offsets)))
+            found |= marked[firsts] & (marked[firsts[0]] or self.apart(own))
         if not found.any():
             return
         assert events.ids is not None
@@ -75,7 +82,7 @@ class Lines:
         events = self.events
         offsets, codes = events.offsets, events.codes
         wrong = self.matching(r"^[\p{P}\p{Sm}]+$") & ~self.matching("^/$")  # / is a home page
-        sample = np.split(codes[: offsets[: text.HEAD_ROWS + 1][-1]], offsets[1 : text.HEAD_ROWS])
+        sample = np.split(codes, offsets[1 : text.HEAD_ROWS])[:-1]
         seconds = np.concatenate([trail[1::2] for trail in sample])
         is_filler = len(seconds) > max(3, len(sample)) and (seconds == seconds[0]).all()
         if is_filler and not re.search(r"[^\W\d]", str(events.labels[seconds[0]])):
@@ -83,11 +90,7 @@ class Lines:
             lasts = codes[offsets[1:] - 1]
             wrong[lasts[0]] |= (lasts == lasts[0]).all() and self.apart(offsets[1:] - 1)
         negative = self.matching(r"^-\d$")  # such as -1 after each item and -2 after each trail
-        if (
-            len(sample) > 1
-            and negative.sum() <= 2
-            and all(negative[t[-1]] for t in sample if len(t))
-        ):
+        if len(sample) > 1 and negative.sum() <= 2 and all(negative[t[-1]] for t in sample):
             wrong |= negative
         if wrong.any():
             marks = [str(events.labels[code]) for code in np.flatnonzero(wrong)[:8]]
@@ -109,7 +112,8 @@ class Lines:
         runs = 1 + np.count_nonzero(np.diff(sample[:, 0]))
         if self.has_header() or (1 < runs == distinct[0] <= count / 2):
             return True
-        if count >= 50 and width <= 4 and self.matching(r"^[\d.]+$").all():
+        are_unlike = width == 2 or min(distinct) < 0.8 * max(distinct)
+        if count >= 50 and width <= 4 and are_unlike and self.matching(r"^[\d.]+$").all():
             return True
         seen = np.bincount(sample.ravel())
         return distinct[0] > 1 and any(
@@ -118,12 +122,12 @@ class Lines:
         )
 
     def has_header(self) -> bool:
-        """Whether the longest line is the first, with words that never recur although others do."""
+        """Whether the first line is the longest or alone in having one word, and no word recurs."""
         codes, lengths = self.events.codes, np.diff(self.events.offsets)
         first = np.arange(lengths[0])
         return bool(
             len(lengths) > 2
-            and lengths[0] == lengths.max()
+            and (lengths[0] == lengths.max() or lengths[0] == 1 < lengths[1:].min())
             and all(str(self.events.labels[code])[0].isalpha() for code in codes[first])
             and len(first) == len(set(codes[first]))
             and len(self.events.labels) < len(codes)
@@ -142,10 +146,16 @@ class Lines:
             if (steps > 0).all() or (len(sample) > 20 and (steps >= 0).all() and steps.any()):
                 return True
         distinct = len(set(sample))
+        if distinct < 2 or len(events.labels) == len(events.codes) or not self.apart(firsts):
+            return False
+        rest = np.delete(events.codes, firsts)[events.offsets[skipped] :][:_SAMPLE]
         code = r"\d|:$" if len(sample) > 2 else r"^\D+\d+$|:$"
-        coded = distinct > 1 and all(re.search(code, label) for label in sample)
-        recur = len(events.labels) < len(events.codes)
-        return (coded or distinct == len(sample) > 2) and recur and self.apart(firsts)
+        coded = all(re.search(code, label) for label in sample)
+        if coded and _shapes(sample).isdisjoint(_shapes(events.labels[item] for item in rest)):
+            return True
+        # Among items that seldom recur, a few first ones occur nowhere else by chance.
+        is_chance = np.mean(self.counts[rest] == 1) ** distinct > 0.05
+        return (coded or distinct == len(sample) > 2) and not is_chance
 
     def has_counts(self) -> bool:
         """Whether each line ends in a number, which no other item is."""

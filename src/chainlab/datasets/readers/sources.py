@@ -25,7 +25,8 @@ SEPARATORS = ("\t", ";", "|", "::", ",")
 LIST = "\0"
 """What joins the items of a cell that is a list."""
 
-_MARKUP = re.compile(r"\s*<([?!]\w|html|[\w:]+(\s+[\w:]+=|>\s*(<|$)|>\S.*</))", re.IGNORECASE)
+# Items such as <rare> and <s> are followed by a separator, and a tag is not.
+_MARKUP = re.compile(r"(?i)<([?!]\w|html|(?!rare>)[\w:]+(\s+[\w:]+=|>(\n\s*)?<|>[^\s,;|].*</))")
 _JSON = re.compile(r'\s*(\{\s*["\']|\[\s*([\[{"\]]|-?\d[\d.]*\s*[,\]]))')
 # Numbers stay as they were typed, since they may be labels.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
@@ -91,6 +92,12 @@ def text_grid(path: Path, lines: Sequence[str], separator: str, options: FileOpt
         separator=separator,
         lines=lines,
     )
+
+
+def whole_lines(grid: Grid, options: FileOptions) -> Grid:
+    """The same text file, with each line as one cell."""
+    whole = text_grid(Path(grid.name), grid.lines, LIST + LIST, options)
+    return dataclasses.replace(whole, form="text")
 
 
 def as_text(column: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:

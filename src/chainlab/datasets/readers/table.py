@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from chainlab.datasets.description import quote
 from chainlab.datasets.events import Mask
 from chainlab.datasets.labels import tidy
+from chainlab.datasets.readers.options import SPACES
 from chainlab.datasets.readers.sources import LIST, Grid, as_text
 from chainlab.errors import InputError
 
@@ -179,6 +180,9 @@ def _filled_rows(
     named = max(place for place, name in enumerate(header) if name) + 1
     beyond = used_before[stops] > used_before[np.minimum(starts + named, stops)]
     wrong = filled & ((stops - starts < named) | (beyond & (stops - starts != len(header))))
+    if grid.separator == SPACES and filled.any():  # A comment may have as many words as a row.
+        firsts = block.values.take(starts[filled])
+        wrong[filled] |= pc.is_in(firsts, pa.array(["#", "%"])).to_numpy(zero_copy_only=False)
     for index in np.flatnonzero(wrong):
         cells = block[int(index)].as_py()
         if re.match(r"[#%]+(\s|$)", cells[0]):

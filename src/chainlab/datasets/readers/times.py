@@ -32,10 +32,13 @@ CLOCK = re.compile(r"\d\d?:\d\d[\d:.]*\s*([AaPp][Mm])?$")
 _ZONED = r":\d\d(?:[.,]\d+)?\s*(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$"
 _DATE = re.compile(
     r"\[?([A-Za-z]{3,9},? )?(\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}(?![.\d])"
-    r"|\d\d?[ /-][A-Za-z]{3,9}[ /-]\d\d|[A-Za-z]{3,9} \d\d?,? \d\d[\d:]|\d{8}T\d)"
+    r"|\d\d?[ /-][A-Za-z]{3,9}[ /-]\d\d|[A-Za-z]{3,9} \d\d?,? \d\d[\d:]|\d{8}T\d"
+    r"|(19|20)\d\d(-(0\d|1[012])|(0\d|1[012])[0-3]\d(\d{6})?)$)"
 )
 _STAMP = re.compile(r"\d\d?:\d\d|([6-9]|1\d|20)\d{8}(\d{3}){0,3}([.,]\d+)?$")
-_ORDINAL = re.compile(r"time|date|stamp|\b(ts?|at|when|day|step|pos|position|order|seq\w*)\b")
+_ORDINAL = re.compile(
+    r"time|date|stamp|created|\b(ts?|at|when|day|step|pos|position|order|seq\w*)\b"
+)
 _CURE = "Write times as 2024-01-31 17:05, or give a `time_format` such as %d/%m/%Y %H:%M."
 
 
@@ -121,7 +124,7 @@ def _likely_unit(times: Times) -> str:
 def look_like_times(name: str, cells: list[str]) -> bool:
     """Whether a column with this name and these first cells may give the order of events."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
-    if re.search(r"spent|duration|dwell|\bon\b|\bid$", words):
+    if re.search(r"spent|duration|dwell|\bon\b.|\bid$", words):
         return bool(cells) and all(map(_DATE.match, cells))
     is_count = _ORDINAL.search(words) and all(map(_NUMBER.fullmatch, cells))
     stamps = sum(bool(_STAMP.match(cell) or _DATE.match(cell)) for cell in cells)

@@ -164,7 +164,8 @@ def read_events(
     if events.starts.all() and (needs_steps or not len(events.starts)):
         raise InputError(
             f"{name} has no trail of two or more items, so there is no transition in it. Give a "
-            "trail a line, with its `separator`, or a table with the columns trail and item."
+            "trail a line, with its `separator`, or a table with the columns trail and item. If "
+            "one column holds whole trails, name it in `columns`, as in items=NAME."
         )
     first = events.codes[: min(events.offsets[1], 20)]
     description["first trail"] = some(events.labels[code] for code in first)

@@ -131,6 +131,12 @@ def rank_draws(table: object, ids: Ids = None) -> Draws:
     """See `Scores.draws`."""
     values, names = _matrix(table)
     ids = checked_ids(names if ids is None else ids, values.shape[1])
+    steps = np.diff(values[:100], axis=0)
+    if len(steps) >= 9 and (counting := (steps == 1).mean(axis=0) >= 0.8).any():
+        raise InputError(
+            f'"{ids[counting.argmax()]}" counts up from row to row, so it is no score. Remove it, '
+            "and any other column that is not an object, such as the number of the chain."
+        )
     first, last = np.empty((2, *values.shape), np.int16 if len(ids) < 2**15 else np.int32)
     tied = False
     for rows in _blocks(*values.shape):
@@ -170,7 +176,9 @@ def _from_xarray(array: Any) -> tuple[object, Sequence[str] | None]:
     if hasattr(array, "data_vars"):
         names = ", ".join(map(str, array.data_vars))
         raise InputError(f"This is a whole Dataset. Choose one of its variables: {names}.")
-    drawn = [name for name in _DRAW_DIMENSIONS if name in array.dims] or array.dims[:1]
+    drawn = [name for name in _DRAW_DIMENSIONS if name in array.dims]
+    unnamed = [name for name in array.dims if array[name].dtype.kind in "iuf"]
+    drawn = drawn or (unnamed or array.dims)[:1]  # Objects are likelier to have names than draws.
     others = [name for name in array.dims if name not in drawn]
     if len(others) != 1:
         raise InputError(
