@@ -147,6 +147,7 @@ def grid(
         corner = left + column * (wide + gap), below + (rows - 1 - row) * (tall + above + 0.04)
         axes = figure.add_axes((*corner / size, *(wide, tall) / size))
         axes.set_title(title, fontsize=SMALL)
+        axes.grid(False)
         axes.tick_params(labelbottom=place + columns >= len(titles))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_label_coords(0, 0)  # these labels are empty, so need not be placed

@@ -71,8 +71,7 @@ def test_real_scores_go_through_the_workflow_and_agree_with_simulation(shared, t
         )
         assert (project.results / f"figures/topk/ranks-{name}.png").exists()
     assert pd.read_csv(tables / "samplers.csv")["worth / optimum"].between(0.3, 1 + 1e-6).all()
-    verdicts = pd.read_csv(project.results / "claims.csv")["verdict"]
-    assert set(verdicts) == {"not testable on this data"}
+    assert "topk" not in set(pd.read_csv(project.results / "claims.csv")["study"])
 
 
 @pytest.mark.slow

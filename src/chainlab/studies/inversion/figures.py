@@ -1,5 +1,7 @@
 """The figures of the inversion study."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -39,13 +41,13 @@ def draw_rmse(table: pd.DataFrame, look: Look) -> Figure:
     )
     height = 0.65 + 0.16 * table["key"].nunique()
     figure, panels, table = _by_dataset(table, look, height, sharex=True)
-    mark = Line2D([], [], linestyle="", marker="D", color=theme.INK, markerfacecolor="white")
-    mark.set(markeredgewidth=0.8, label="published, on the authors' full data")
+    label = "published, on the authors' full data"
+    mark: dict[str, Any] = {"color": theme.INK, "mfc": "white", "mew": 0.8, "label": label}
     for axes, (_, rows) in zip(panels, table.groupby("panel"), strict=False):
         places = np.arange(len(rows))
         charts.bars(axes, list(rows["RMSE"]), [look.methods[key].colour for key in rows["key"]])
         axes.errorbar(rows["RMSE"], places, xerr=rows["sd"], fmt="none", color=theme.INK, lw=0.8)
-        axes.plot(rows["published"], places)[0].update_from(mark)
+        marks = axes.plot(rows["published"], places, "D", **mark)
         ends = np.fmax(rows["RMSE"] + rows["sd"].fillna(0), rows["published"])
         charts.write_values(axes, ends, rows["RMSE"].map("{:.2f}".format))
         charts.name_rows(axes, rows["method"], 0.2 * look.width)
@@ -53,7 +55,7 @@ def draw_rmse(table: pd.DataFrame, look: Look) -> Figure:
         axes.tick_params(labelbottom=True)
     if len(table):
         panels[0].set_xlim(0, 1.2 * table[["RMSE", "published"]].max().max())
-    theme.legend(figure, [mark] if table["published"].notna().any() else [])
+    theme.legend(figure, marks if table["published"].notna().any() else [])
     return figure
 
 

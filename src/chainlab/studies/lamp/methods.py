@@ -45,7 +45,7 @@ _ROWS = [
           order="order", curve=True),
     Model("first_order", "First-order chain", "#999933", ":", "P", f"{_BASELINES}.first_order",
           seeded=True),
-    Model("first_order_authors", "First-order chain, authors' smoothing", "#661100", ":", "P",
+    Model("first_order_authors", "First-order chain, authors' smoothing", "#661100", ":", "H",
           f"{_BASELINES}.first_order", {}, _AUTHORS),
     Model("recency", "Recency", "#44AA99", "-.", "<", f"{_BASELINES}.recency",
           order="recency_lags"),

@@ -159,7 +159,7 @@ def _differences(runs: pd.DataFrame, settings: Mapping[str, Any]) -> tuple[list[
     sizes = {
         "data set": runs["number"].nunique(),
         "chain": settings["chains"],
-        "step": runs["step"].min(),
+        "step": int(runs["step"].min()),
     }
     other = [f"beta = {settings['beta']:g}"] if settings["beta"] != 1e10 else []
     if settings["samples"] != 1_000_000 and (runs["estimator"] != "exact").any():
