@@ -120,7 +120,7 @@ def wiki(data: Path | None) -> Iterator[Row]:
     seconds = best(lambda: inversion.invert(*tables, f=lambda s, w: w * (s + s**2)))
     yield Row("`invert`, real Wiki, f = w (s + s²)", seconds)
     views = wikispeedia.read_graph(data / "wikispeedia", edges="links", visits="views")
-    seconds = best(lambda: inversion.invert_tables(views.edges, views.nodes, outside=0.2).ranking)
+    seconds = best(lambda: inversion.invert(views.edges, views.nodes, outside=0.2).ranking)
     yield Row("`invert` and ranking, real page views with `outside`", seconds)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from chainlab import plugins, seeds
 from chainlab.data import store
-from chainlab.studies.inversion import experiments
+from chainlab.studies.inversion import measures
 from chainlab.workflow.job import Tables, run_each
 from chainlab.workflow.runs import Run
 
@@ -15,9 +15,7 @@ def main(run: Run, data: str) -> Tables:
     # The method is left out of the stream's name, so that all methods see the same samples.
     rng = np.random.default_rng(seeds.derive(run.settings["seed"], run.dataset))
     held_out = run.settings["held_out"]
-    return {
-        "metrics": experiments.measure(graph.edges, graph.nodes, graph.known, rng, fit, held_out)
-    }
+    return {"metrics": measures.measure(graph.edges, graph.nodes, graph.known, rng, fit, held_out)}
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from chainlab.datasets.synthetic.graphs import choices
-from chainlab.inversion import evaluate, invert, invert_tables
+from chainlab.inversion import evaluate, invert
 
 
 def test_popularity_and_uniform():
@@ -93,7 +93,7 @@ def test_position_is_the_visits_at_equal_scores_and_shares_have_no_interval():
 
 def test_intervals_cover_planted_scores_when_the_model_is_true():
     graph = choices(np.random.default_rng(0), style="wiki", scale=0.3, affinity=0, order_bias=0)
-    ranking = invert_tables(graph.edges, graph.nodes).ranking.dropna(subset="rank")
+    ranking = invert(graph.edges, graph.nodes).ranking.dropna(subset="rank")
     ranking = ranking.merge(graph.nodes[["node", "planted"]])
     unit = np.exp(
         np.average(np.log(ranking["score"] / ranking["planted"]), weights=ranking["visits"])

@@ -13,7 +13,7 @@ from scipy import sparse
 from chainlab import plugins
 from chainlab.data.graph import Graph
 from chainlab.errors import InputError
-from chainlab.inversion import invert
+from chainlab.inversion import evaluate, invert
 
 EDGES, VISITS, _, MATRIX = planted(0, size=12)
 NODES = pd.DataFrame({"node": VISITS.index, "visits": VISITS})
@@ -100,3 +100,33 @@ def test_a_method_of_ones_own_gets_every_node_and_no_observed_transitions(tmp_pa
 def test_a_wrong_return_value_names_the_file_and_the_cause(tmp_path, returned, cause):
     with pytest.raises(InputError, match=rf"mine\.py.*{cause}"):
         own(tmp_path, returned)
+
+
+def test_a_node_without_an_attribute_has_none_of_that_count():
+    graph = nx.DiGraph(["ab", "ac", "ba", "ca", "az"])
+    nx.set_node_attributes(graph, {"a": 100, "b": 75, "c": 25}, "visits")
+    graph.nodes["a"]["entrances"] = graph.nodes["b"]["exits"] = 50
+    flows = invert(graph).transitions.set_index(["source", "target"])["flow"].to_dict()
+    expected = {"ab": 75, "ac": 25, "az": 0, "ba": 25, "ca": 25}
+    assert flows == pytest.approx({tuple(edge): flow for edge, flow in expected.items()})
+
+
+@pytest.mark.parametrize("kind", [np.array, list, pl.Series])
+def test_counts_without_labels_must_line_up_with_the_nodes(kind):
+    in_order, shuffled = nx.complete_graph(3), nx.complete_graph([2, 0, 1])
+    weights = nx.to_scipy_sparse_array(in_order)
+    for graph in (in_order, weights):
+        assert invert(graph, kind([3, 4, 5])).scores[2] == pytest.approx(1.817, abs=1e-3)
+    for graph, visits in [(shuffled, [3, 4, 5]), (weights, [4, 4]), (weights, [3, 4, 5, 6])]:
+        with pytest.raises(InputError, match="entries without labels"):
+            invert(graph, kind(visits))
+
+
+def test_evaluate_takes_any_frame_and_refuses_steps_that_the_chain_lacks():
+    chain = table(("a", "b"), ("a", "c")).assign(probability=0.5)
+    steps = table(("a", "b"), ("a", "c")).assign(count=[3, 1])
+    assert evaluate(pa.table(chain), pl.from_pandas(steps))["rmse"] == 0.25
+    with pytest.raises(InputError, match='steps from "A"'):
+        evaluate(chain, steps.assign(source="A"))
+    with pytest.raises(InputError, match=r'observed needs .*"count"'):
+        evaluate(chain, chain)

@@ -7,7 +7,7 @@ from chains import matrix_of, planted, received, table
 from numpy.testing import assert_allclose
 
 from chainlab.errors import InputError
-from chainlab.inversion import InfeasibleError, invert, invert_tables
+from chainlab.inversion import InfeasibleError, invert
 
 SITE = table(
     *[("home", "shop"), ("home", "blog"), ("shop", "home"), ("shop", "blog"), ("blog", "home")],
@@ -29,21 +29,21 @@ def traffic():
 
 def test_known_entrances_and_exits_recover_the_chain(traffic):
     edges, nodes, matrix = traffic
-    assert_allclose(matrix_of(invert_tables(edges, nodes)), matrix, atol=1e-6)
+    assert_allclose(matrix_of(invert(edges, nodes)), matrix, atol=1e-6)
     nodes["departures"] = nodes["visits"] - nodes.pop("exits")
-    assert_allclose(matrix_of(invert_tables(edges, nodes)), matrix, atol=1e-6)
+    assert_allclose(matrix_of(invert(edges, nodes)), matrix, atol=1e-6)
 
 
 def test_entrances_alone_are_met_exactly(traffic):
     edges, nodes, _ = traffic
-    fit = invert_tables(edges, nodes.drop(columns="exits"))
+    fit = invert(edges, nodes.drop(columns="exits"))
     assert_allclose(received(fit, fit.clicks), nodes["visits"] - nodes["entrances"], rtol=1e-7)
     assert (fit.clicks < nodes["visits"]).all()
 
 
 def test_exits_alone_leave_entrances_that_follow_the_scores(traffic):
     edges, nodes, _ = traffic
-    fit = invert_tables(edges, nodes.drop(columns="entrances"))
+    fit = invert(edges, nodes.drop(columns="entrances"))
     entrances = nodes["visits"] - received(fit, nodes["visits"] - nodes["exits"])
     assert_allclose(entrances, nodes["exits"].sum() * fit.scores / fit.scores.sum(), rtol=1e-5)
 

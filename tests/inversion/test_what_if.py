@@ -144,3 +144,20 @@ def test_a_steady_state_cannot_drain_into_a_node_that_was_never_visited():
     fit = invert(pd.concat([SITE, table(("x", "unseen"))]), VISITS)
     with pytest.raises(InputError, match='stranded at "unseen"'):
         fit.what_if(remove=table(("x", "y")))
+
+
+def test_a_first_link_from_a_page_where_all_exit_needs_an_outside_to_compete_with():
+    edges, views = table(("a", "b"), ("a", "c"), ("b", "a")), {"a": 100, "b": 60, "c": 40}
+    known = invert(edges, views, entrances={"a": 70}, exits={"b": 30, "c": 40})
+    with pytest.raises(InputError, match=r'no link left "c".* outside'):
+        known.what_if(add=table(("c", "a")))
+    assert invert(edges, views, outside=0.4).what_if(add=table(("c", "a")))["after"][0] > 100
+
+
+@pytest.mark.parametrize("ends", [{}, {"entrances": {"a": 5}, "exits": {"b": 5}}])
+def test_traffic_goes_on_from_an_unvisited_node_only_under_a_prior(ends):
+    edges, cut = pd.concat([SITE, table(("x", "unseen"), ("unseen", "a"))]), table(("x", "y"))
+    with pytest.raises(InputError, match=r'reach "unseen", which had no visits.* prior'):
+        invert(edges, VISITS, **ends).what_if(remove=cut)
+    after = invert(edges, VISITS, prior=1, **ends).what_if(remove=cut).set_index("node")["after"]
+    assert after["unseen"] == pytest.approx(after["x"]) and after["x"] > 1

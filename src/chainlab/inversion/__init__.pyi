@@ -1,5 +1,4 @@
 from .api import invert as invert
-from .api import invert_tables as invert_tables
 from .assumptions import Assumption as Assumption
 from .errors import ConvergenceError as ConvergenceError
 from .errors import InfeasibleError as InfeasibleError

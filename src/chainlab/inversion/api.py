@@ -1,18 +1,12 @@
 """`invert`: labelled tables in, a labelled chain out."""
 
-import dataclasses
-from typing import Any
-
 import pandas as pd
 
 from chainlab.data.graph import Graph
+from chainlab.inversion import estimation, inputs, inverse
 from chainlab.inversion.assumptions import assumptions
-from chainlab.inversion.estimation import by_baseline, by_inversion
 from chainlab.inversion.fit import Fit, diagnose
-from chainlab.inversion.graph import formats
 from chainlab.inversion.graph.formats import ArrowFrame, Counts, NetworkxGraph, SparseMatrix
-from chainlab.inversion.graph.network import read_counts, read_network
-from chainlab.inversion.graph.traffic import read_traffic
 from chainlab.inversion.settings import OwnF, OwnMethod, Settings
 
 
@@ -20,15 +14,15 @@ def invert(
     edges: pd.DataFrame | ArrowFrame | Graph | NetworkxGraph | SparseMatrix,
     visits: Counts | ArrowFrame | None = None,
     departures: Counts | None = None,
-    tol: float = 1e-8,
+    tol: float = Settings.tol,
     *,
-    method: str | OwnMethod = "inversion",
-    solver: str = "auto",
-    power: float = 1.0,
+    method: str | OwnMethod = Settings.method,
+    solver: str = Settings.solver,
+    power: float = Settings.power,
     f: OwnF | None = None,
-    prior: float = 0.0,
+    prior: float = Settings.prior,
     epsilon: float | None = None,
-    self_loops: bool = False,
+    self_loops: bool = Settings.self_loops,
     outside: float | None = None,
     entrances: Counts | None = None,
     exits: Counts | None = None,
@@ -77,23 +71,15 @@ def invert(
     settings = Settings(
         method, solver, tol, power, f, prior, epsilon, self_loops, outside, max_iterations
     )
-    table, carried = formats.tables(edges)
     given = {"visits": visits, "departures": departures, "entrances": entrances, "exits": exits}
-    columns = formats.columns_by_node(given, carried)
-    counts = {name: read_counts(name, columns[name]) for name in given if name in columns}
-    network = read_network(table, {name: series.index for name, series in counts.items()})
-    network, traffic = read_traffic(network, counts, settings)
-    if isinstance(edges, Graph) and not edges.known:
-        once = table.loc[table["count"] == 1, "target"] if "count" in table else pd.Series()
-        by_node = once.value_counts().reindex(network.labels, fill_value=0).to_numpy()
-        traffic = dataclasses.replace(traffic, followed_once=by_node)
+    network, traffic, captions = inputs.read(edges, given, settings)
     inverted = method == "inversion"
-    estimate = (by_inversion if inverted else by_baseline)(network, traffic, settings)
-    by_link = {"probability": estimate.probabilities, "flow": estimate.flows}
+    # Naming `inverse` here makes the solvers part of the code of every job that calls `invert`.
+    estimate = (inverse.fit if inverted else estimation.estimate)(network, traffic, settings)
     return Fit(
         assumptions=list(assumptions(estimate)),
         scores=pd.Series(estimate.scores, network.labels, name="score"),
-        transitions=network.edges.assign(**{n: by[network.slots] for n, by in by_link.items()}),
+        transitions=estimate.transitions(),
         clicks=pd.Series(estimate.clicks, network.labels, name="clicks"),
         residual=estimate.trace[-1].residual,
         iterations=len(estimate.trace) - 1,
@@ -101,11 +87,5 @@ def invert(
         trace=estimate.trace,
         diagnosis=diagnose(estimate),
         _estimate=estimate,
-        _captions=pd.Series(columns["label"]) if "label" in columns else None,
+        _captions=captions,
     )
-
-
-def invert_tables(edges: pd.DataFrame, nodes: pd.DataFrame, **settings: Any) -> Fit:
-    """`invert`, with the counts in one table: `node`, `visits`, and any of `departures`,
-    `entrances`, `exits`. A `label` column is carried into the ranking."""
-    return invert(edges, nodes, **settings)

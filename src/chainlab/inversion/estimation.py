@@ -1,23 +1,23 @@
-"""Scores and probabilities on the user's graph, by inversion or by a baseline."""
+"""Scores and probabilities on the user's graph, by any method."""
 
 import dataclasses
+import importlib
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from chainlab.inversion import baselines, own_method
 from chainlab.inversion.arrays import Floats, Integers, Mask
-from chainlab.inversion.feasibility.cuts import ShortfallError
-from chainlab.inversion.feasibility.explanation import explain
 from chainlab.inversion.graph.links import Links
 from chainlab.inversion.graph.network import Network
 from chainlab.inversion.graph.problem import Problem, Progress, State, transition_probabilities
-from chainlab.inversion.graph.traffic import Traffic, pose
+from chainlab.inversion.graph.traffic import Traffic
 from chainlab.inversion.settings import Settings
 from chainlab.inversion.solvers import own_f
-from chainlab.inversion.solvers.choose import solve
 
 LARGEST_LOG = 690.0  # a float holds no more
+TIED = 6  # decimals of a log score; rounding, which differs among CPUs, must not break ties
 RARE = 0.1  # as a share of the mean visits in a node's group
 
 
@@ -69,8 +69,21 @@ class Estimate:
         settings = self.settings
         return bool(self.solved) and not settings.prior and settings.chosen_solver != "slides"
 
+    def transitions(self) -> pd.DataFrame:
+        """Each edge's `source`, `target`, `probability` and `flow`, in the user's order."""
+        edges, slots = self.network.edges, self.network.slots
+        return edges.assign(probability=self.probabilities[slots], flow=self.flows[slots])
 
-def by_baseline(network: Network, traffic: Traffic, settings: Settings) -> Estimate:
+
+def estimate(network: Network, traffic: Traffic, settings: Settings) -> Estimate:
+    """The chain that `settings.method` gives."""
+    if settings.method != "inversion":
+        return _by_baseline(network, traffic, settings)
+    # Loaded by name, as each baseline is, so that an edit to a solver reruns no baseline's jobs.
+    return importlib.import_module("chainlab.inversion.inverse").fit(network, traffic, settings)
+
+
+def _by_baseline(network: Network, traffic: Traffic, settings: Settings) -> Estimate:
     links, in_graph, visits = network.links, traffic.in_graph, traffic.visits + settings.prior
     if callable(settings.method):
         scores = own_method.call(settings.method, network, visits, in_graph)
@@ -93,63 +106,6 @@ def by_baseline(network: Network, traffic: Traffic, settings: Settings) -> Estim
         entering=entering,
         probabilities=probabilities,
         forced=np.zeros(len(probabilities), bool),
-    )
-
-
-def by_inversion(network: Network, traffic: Traffic, settings: Settings) -> Estimate:
-    links, size = network.links, network.links.size
-    f = own_f.checked(settings.f) if settings.f else None
-    problem, places = pose(links, traffic, settings.prior)
-    try:
-        solution, pruned, usable = solve(problem, settings, f)
-    except ShortfallError as shortfall:
-        raise explain(network.labels, settings, problem, shortfall) from None
-    state, scored = solution.state, problem.arrivals[:size] > 0
-    groups = _numbered(pruned.groups[:size], traffic.arrivals, scored)
-    log_scores = np.where(scored, state.log_scores[:size], -np.inf)
-    if settings.prior:
-        # The mode of a node that nothing bears on is the prior's, which is the mean score.
-        untouched = traffic.in_graph & ~scored & (traffic.visits == 0)
-        log_scores[untouched] = np.logaddexp.reduce(log_scores[scored]) - np.log(scored.sum())
-        groups[untouched] = 1
-    units = np.zeros(groups.max() + 1)
-    if f is None:
-        weights = scale_weights(groups * scored, traffic.visits) * scored
-        units = np.bincount(groups, weights * state.log_scores[:size])
-        log_scores -= units[groups]
-
-    forced = np.zeros(len(traffic.live), bool)
-    if not usable.all():
-        forced[traffic.live] = ~usable[places]
-    probabilities = state.probabilities
-    if pruned.links is not links:
-        allowed = dataclasses.replace(links, weights=np.where(forced, 0.0, links.weights))
-        probabilities = follow(allowed, log_scores, f)
-
-    clicks, entering, log_outside = traffic.departures, np.zeros(size), -np.inf
-    used = pruned.links
-    if traffic.from_outside:
-        row = slice(used.starts[size], used.starts[size + 1])
-        entering[used.targets[row]] = traffic.from_outside * state.probabilities[row]
-    if traffic.to_outside:
-        clicks = clicks * used.sum_out(state.probabilities * (used.targets < size))[:size]
-        weight = used.weights[used.targets == size][:1]
-        unit = units[groups[pruned.groups[:size] == pruned.groups[size]].max(initial=0)]
-        log_outside = float(log_pulls(state.log_scores[[size]] - unit, weight, f)[0])
-    log_scores[~traffic.in_graph | (~traffic.reached & (traffic.visits > 0))] = np.nan
-    return Estimate(
-        network,
-        traffic,
-        settings,
-        trace=solution.trace,
-        log_scores=log_scores,
-        groups=groups,
-        clicks=clicks,
-        entering=entering,
-        probabilities=probabilities,
-        forced=forced,
-        log_outside=log_outside,
-        solved=(pruned, state),
     )
 
 
@@ -180,12 +136,3 @@ def follow(links: Links, log_scores: Floats, f: own_f.Response | None) -> Floats
         links = dataclasses.replace(links, weights=np.where(pulls > 0, pulls, links.weights))
         log_scores = np.where(np.isfinite(log_scores), 0.0, -np.inf)
     return transition_probabilities(links, log_scores)
-
-
-def _numbered(leaders: Integers, arrivals: Floats, scored: Mask) -> Integers:
-    """Groups as 1, 2, ... by their arrivals, the busiest first; 0 for nodes without a score."""
-    present = np.flatnonzero(np.bincount(leaders, scored))
-    totals = np.bincount(leaders, arrivals)[present]
-    numbers = np.zeros(len(leaders), np.int64)
-    numbers[present[np.argsort(-totals, kind="stable")]] = np.arange(1, len(present) + 1)
-    return numbers[leaders] * scored

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from chainlab.inversion import intervals, ranking, what_if
+from chainlab.inversion import changes, intervals, ranking, what_if
 from chainlab.inversion.assumptions import Assumption
 from chainlab.inversion.errors import name_some
 from chainlab.inversion.estimation import LARGEST_LOG, Estimate
@@ -130,8 +130,8 @@ class Fit:
             remove: Likewise. They go first, so an edge in both gets a new weight.
 
         Raises:
-            InputError: The change strands traffic, or sets scores that do not compare against
-                each other.
+            InputError: The change strands traffic, sets scores that do not compare against each
+                other, or has an effect of which the data say nothing.
 
         >>> from chainlab.inversion import invert
         >>> edges = pd.DataFrame({"source": ["a", "a", "b", "c"], "target": ["b", "c", "a", "a"]})
@@ -147,8 +147,15 @@ class Fit:
         return self._captioned(table)
 
     def transitions_if(self, add: object = None, remove: object = None) -> pd.DataFrame:
-        """Each edge's `source`, `target` and `probability` after a change, as for `what_if`."""
-        return what_if.transitions(self._estimate, add, remove)
+        """Each edge's `source`, `target` and `probability` after a change, as for `what_if`.
+
+        >>> from chainlab.inversion import invert
+        >>> edges = pd.DataFrame({"source": ["a", "a", "b", "c"], "target": ["b", "c", "a", "a"]})
+        >>> fit = invert(edges, {"a": 100, "b": 75, "c": 25})
+        >>> fit.transitions_if(add=edges[1:2])["probability"].round(6).tolist()  # a -> c weighs 2
+        [0.6, 0.4, 1.0, 1.0]
+        """
+        return changes.transitions(self._estimate, add, remove)
 
     def _captioned(self, table: pd.DataFrame) -> pd.DataFrame:
         if self._captions is not None:

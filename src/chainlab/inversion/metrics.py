@@ -5,6 +5,8 @@ import pandas as pd
 
 from chainlab.errors import InputError
 from chainlab.inversion.arrays import Floats
+from chainlab.inversion.errors import name_some
+from chainlab.inversion.graph.formats import ArrowFrame, as_frame
 
 EDGE = ["source", "target"]
 
@@ -51,7 +53,37 @@ def summarise(by_source: pd.DataFrame, repeats: Floats | float = 1.0) -> dict[st
     }
 
 
-def evaluate(transitions: pd.DataFrame, observed: pd.DataFrame) -> dict[str, float]:
-    """`rmse` over edges weighted by their source's departures, `unweighted_rmse`, and the mean
-    `log_likelihood` of a transition, in nats."""
-    return summarise(compare(transitions, observed))
+def evaluate(
+    transitions: pd.DataFrame | ArrowFrame, observed: pd.DataFrame | ArrowFrame
+) -> dict[str, float]:
+    """How well a chain predicts the steps that were observed.
+
+    Args:
+        transitions: `source`, `target` and `probability`, as in `Fit.transitions`.
+        observed: `source`, `target` and `count`. List the edges that were never taken too, with a
+            count of 0: those that are not listed are left out of the comparison.
+
+    Returns:
+        `rmse` over edges weighted by their source's departures, `unweighted_rmse`, and the mean
+        `log_likelihood` of a step, in nats.
+
+    >>> edges = pd.DataFrame({"source": "a", "target": ["b", "c"]})
+    >>> evaluate(edges.assign(probability=0.5), edges.assign(count=[3, 1]))["rmse"]
+    0.25
+    """
+    chain = _table("transitions", transitions, "probability")
+    steps = _table("observed", observed, "count")
+    sources = steps.loc[steps["count"] != 0, "source"]
+    if len(unknown := sources[~sources.isin(chain["source"])].unique()):
+        raise InputError(
+            f"observed has steps from {name_some(unknown)}, which no edge of transitions leaves. "
+            "Use the same labels, of the same type, in both."
+        )
+    return summarise(compare(chain, steps))
+
+
+def _table(name: str, given: object, column: str) -> pd.DataFrame:
+    table = as_frame(given)
+    if not isinstance(table, pd.DataFrame) or not {*EDGE, column} <= set(table.columns):
+        raise InputError(f'{name} needs the columns "source", "target" and "{column}".')
+    return table[[*EDGE, column]]

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from chainlab.inversion import intervals
-from chainlab.inversion.estimation import LARGEST_LOG, Estimate
+from chainlab.inversion.estimation import LARGEST_LOG, TIED, Estimate
 
 FEW_VISITS = 5
-TIED = 6  # decimals of a log score; rounding, which differs among CPUs, must not break ties
 ONLY_SENDS = "only sends"
 
 

@@ -22,16 +22,16 @@ EPSILON = 0.01
 
 @dataclass(frozen=True)
 class Settings:
-    method: str | OwnMethod
-    solver: str
-    tol: float
-    power: float
-    f: OwnF | None
-    prior: float
-    epsilon: float | None
-    self_loops: bool
-    outside: float | None
-    max_iterations: int | None
+    method: str | OwnMethod = "inversion"
+    solver: str = "auto"
+    tol: float = 1e-8
+    power: float = 1.0
+    f: OwnF | None = None
+    prior: float = 0.0
+    epsilon: float | None = None
+    self_loops: bool = False
+    outside: float | None = None
+    max_iterations: int | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.method):

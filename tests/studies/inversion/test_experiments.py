@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 
 from chainlab.datasets.synthetic.graphs import choices
 from chainlab.inversion import invert
-from chainlab.studies.inversion import experiments, summaries, theory
+from chainlab.studies.inversion import experiments, measures, summaries, theory
 
 
 def test_the_quality_table_invents_no_trade_off():
@@ -44,7 +44,7 @@ def test_hidden_links_get_their_planted_flows():
     nodes = pd.DataFrame({"node": range(60)} | {n: np.bincount(e, counts) for n, e in ends.items()})
     held_out, methods = {"share": 0.2, "prior": 1, "links": 0.1}, ["inversion", "uniform"]
     runs = pd.concat(
-        experiments.measure(
+        measures.measure(
             edges, nodes, False, np.random.default_rng(0), {"method": method}, held_out
         ).assign(dataset="d", method=method)
         for method in methods

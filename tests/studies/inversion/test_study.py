@@ -9,9 +9,9 @@ from driver import Project
 
 from chainlab.datasets import Graph
 from chainlab.datasets.synthetic.graphs import choices
-from chainlab.inversion import invert_tables
+from chainlab.inversion import invert
 from chainlab.report import theme
-from chainlab.studies.inversion import experiments, figures, summaries
+from chainlab.studies.inversion import experiments, figures, measures, summaries
 
 HELD_OUT = {"share": 0.2, "prior": 1, "links": 0}
 
@@ -19,7 +19,7 @@ HELD_OUT = {"share": 0.2, "prior": 1, "links": 0}
 def measure(graph, method):
     rng = np.random.default_rng(0)
     fit = {"method": method}
-    runs = experiments.measure(graph.edges, graph.nodes, graph.known, rng, fit, HELD_OUT)
+    runs = measures.measure(graph.edges, graph.nodes, graph.known, rng, fit, HELD_OUT)
     return runs.assign(dataset="d", method=method, seed=0)
 
 
@@ -35,7 +35,7 @@ def test_look_alikes_have_the_slides_sizes_and_consistent_counts(style, nodes, t
         summed = graph.edges.groupby(end)["count"].sum().reindex(graph.nodes["node"], fill_value=0)
         assert (summed.to_numpy() == graph.nodes[total]).all()
     smallest = choices(np.random.default_rng(0), style=style, scale=0.01)
-    assert invert_tables(smallest.edges, smallest.nodes).residual <= 1e-8
+    assert invert(smallest.edges, smallest.nodes).residual <= 1e-8
 
 
 def test_inversion_does_not_win_by_construction():
@@ -66,7 +66,7 @@ def test_rmse_is_relative_to_popularity_on_the_same_resample():
 def test_figures_survive_a_graph_with_nothing_to_rank(tmp_path):
     edges = pd.DataFrame({"source": ["a", "b"], "target": ["b", "a"], "count": 3})
     nodes = pd.DataFrame({"node": ["a", "b"], "visits": 3, "planted": 1.0})
-    ranking, _ = experiments.describe(invert_tables(edges, nodes), nodes)
+    ranking, _ = experiments.describe(invert(edges, nodes), nodes)
     runs = measure(Graph(edges, nodes), "popularity")
     trace = experiments.converge(edges, nodes, {}, ["newton", "slides"], 0.01, 10)
     assert ranking["note"].eq("no rival").all()
@@ -116,11 +116,11 @@ def test_real_wiki_row_and_visits_only_row(shared, tmp_path):
     project.run("report")
     tables = project.results / "tables/inversion"
     rmse = pd.read_csv(tables / "rmse.csv").set_index(["dataset", "method"])["RMSE"]
-    assert rmse["wikispeedia", "inversion"] == pytest.approx(0.55, abs=0.01)
-    assert rmse["wikispeedia", "uniform"] == pytest.approx(0.63, abs=0.01)
-    assert rmse["wikispeedia", "pagerank"] == pytest.approx(0.927, abs=0.005)
-    assert rmse["wikispeedia-views", "inversion"] == pytest.approx(0.71, abs=0.01)
-    assert rmse["wikispeedia-views", "uniform"] == pytest.approx(0.78, abs=0.01)
+    assert rmse["wikispeedia", "Inversion"] == pytest.approx(0.55, abs=0.01)
+    assert rmse["wikispeedia", "Uniform"] == pytest.approx(0.63, abs=0.01)
+    assert rmse["wikispeedia", "PageRank"] == pytest.approx(0.927, abs=0.005)
+    assert rmse["wikispeedia-views", "Inversion"] == pytest.approx(0.71, abs=0.01)
+    assert rmse["wikispeedia-views", "Uniform"] == pytest.approx(0.78, abs=0.01)
     leaders = pd.read_csv(tables / "ranking.csv").groupby(["dataset", "list"]).first()
     assert leaders.loc[("wikispeedia", "most visited"), "node"] == "United States"
     assert leaders.loc[("wikispeedia", "best ranked"), "visits"] > 100
@@ -146,7 +146,7 @@ def test_real_page_views_need_a_cure_and_each_works(shared, cure):
 
     graph = read_graph(shared / "data/wikispeedia", edges="links", visits="views")
     with pytest.raises(InfeasibleError) as caught:
-        invert_tables(graph.edges, graph.nodes)
+        invert(graph.edges, graph.nodes)
     assert caught.value.shortfall / graph.nodes["visits"].sum() == pytest.approx(0.0023, abs=1e-4)
-    fit = invert_tables(graph.edges, graph.nodes, **cure)
+    fit = invert(graph.edges, graph.nodes, **cure)
     assert fit.residual <= 1e-8 and len(fit.diagnosis.unreachable) > 100

@@ -1,6 +1,6 @@
 """The forms in which a graph may be given, as pandas tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -21,16 +21,19 @@ class ArrowFrame(Protocol):
 class SparseMatrix(Protocol):
     """A scipy sparse matrix or array, with a row for each source."""
 
+    @property
+    def shape(self) -> tuple[int, ...]: ...
     def tocoo(self) -> object: ...
 
 
 @runtime_checkable
 class NetworkxGraph(Protocol):
     def is_directed(self) -> bool: ...
-    def adjacency(self) -> Iterable[object]: ...
+    def adjacency(self) -> Iterable[tuple[object, object]]: ...
 
 
 Counts = pd.Series | Mapping[Any, float] | np.ndarray
+COUNTS = ("visits", "departures", "entrances", "exits")
 
 
 def as_frame(table: object) -> object:
@@ -61,6 +64,26 @@ def tables(graph: object, name: str = "edges") -> tuple[pd.DataFrame, pd.DataFra
     )
 
 
+def check_positions(graph: object, given: Mapping[str, object]) -> None:
+    """Refuse counts without labels, such as an array, unless they line up with the nodes."""
+    if isinstance(graph, NetworkxGraph):
+        nodes: Sequence[object] = [node for node, _ in graph.adjacency()]
+    elif isinstance(graph, SparseMatrix):
+        nodes = range(graph.shape[0])
+    else:
+        return
+    for name, values in given.items():
+        is_table = isinstance(as_frame(values), pd.DataFrame)
+        if is_table or isinstance(values, pd.Series | Mapping) or not isinstance(values, Sized):
+            continue
+        if getattr(values, "ndim", 1) == 1 and list(nodes) != list(range(len(values))):
+            raise InputError(
+                f"{name} has {len(values):,} entries without labels, but the graph's "
+                f"{len(nodes):,} nodes are not 0 to {len(values) - 1} in that order. Give a dict "
+                "or a Series by node."
+            )
+
+
 def columns_by_node(given: Mapping[str, object], carried: pd.DataFrame | None) -> dict[str, object]:
     """The counts and labels by node: those `given`, then those in a table of nodes.
 
@@ -78,7 +101,7 @@ def columns_by_node(given: Mapping[str, object], carried: pd.DataFrame | None) -
         )
     columns.pop("visits", None)
     by_node = nodes.set_index("node")
-    return {name: by_node[name] for name in [*given, "label"] if name in by_node} | columns
+    return {name: by_node[name] for name in [*COUNTS, "label"] if name in by_node} | columns
 
 
 def _from_networkx(graph: NetworkxGraph) -> tuple[pd.DataFrame, pd.DataFrame | None]:
@@ -87,7 +110,9 @@ def _from_networkx(graph: NetworkxGraph) -> tuple[pd.DataFrame, pd.DataFrame | N
     given: nx.Graph = graph  # type: ignore[assignment, unused-ignore]
     rows = list(given.to_directed(as_view=True).edges(data="weight", default=1.0))
     edges = pd.DataFrame(rows, columns=["source", "target", "weight"])
-    nodes = pd.DataFrame([{**facts, "node": node} for node, facts in given.nodes(data=True)])
+    # A node that lacks a count which others have is like one that a dict does not list.
+    zeros = {name: 0 for name in COUNTS if any(name in facts for facts in given.nodes.values())}
+    nodes = pd.DataFrame([{**zeros, **facts, "node": node} for node, facts in given.nodes.items()])
     return edges, nodes if "visits" in nodes else None
 
 

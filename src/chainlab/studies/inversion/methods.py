@@ -15,7 +15,7 @@ _ROWS = [
            {"Wiki": 0.83, "Rest": 1.39, "Entree": 1.01, "Comedy": 0.9}),
     Method("temperature", "Temperature", "#CC79A7", "--", "v", f"{_BASELINES}.temperature",
            {"Wiki": 0.65, "Rest": 1.21, "Entree": 0.56, "Comedy": 0.78}),
-    Method("inversion", "Inversion", "#009E73", "-", "o", "chainlab.inversion.api",
+    Method("inversion", "Inversion", "#009E73", "-", "o", "chainlab.inversion.inverse",
            {"Wiki": 0.57, "Rest": 0.59, "Entree": 0.42, "Comedy": 0.36}),
 ]
 # fmt: on

@@ -45,6 +45,7 @@ def sweep_runs(setup: Setup[Settings]) -> list[Run]:
         }
         used["own"] = None if method.key in METHODS else method.code
         data, about = setup.data(name), {"method": method.key, "seed": seed}
+        about["listed"] = method.key in methods(settings)
         batch = digest([data.digest, used])  # a method's seeds share a job
         used["seed"] = seed
         found.append(Run("measure_inversion", method.key, data, used, [method.code], about, batch))

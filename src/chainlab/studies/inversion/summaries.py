@@ -9,8 +9,8 @@ from pandas.api.typing import DataFrameGroupBy
 
 from chainlab.errors import InputError
 from chainlab.inversion.assumptions import Assumption
-from chainlab.inversion.ranking import TIED
-from chainlab.studies.inversion.experiments import MEASURES, WELL_PLACED, rank_correlation
+from chainlab.inversion.estimation import TIED
+from chainlab.studies.inversion.measures import MEASURES, WELL_PLACED, rank_correlation
 from chainlab.workflow.results import Results
 
 KEY = ["dataset", "method"]
@@ -57,7 +57,7 @@ def sweep_rows(results: Results) -> pd.DataFrame:
     """Each run's measures on all observed transitions, and on those held out."""
     if (runs := results.table("metrics")).empty:
         raise InputError("The sweep's data sets have no observed transitions to compare with.")
-    runs = _relative(runs).set_index([*KEY, "seed"])
+    runs = _relative(runs)[runs["listed"]].set_index([*KEY, "seed"])
     names = {"rmse": "RMSE", "unweighted_rmse": "unweighted RMSE"}
     names |= {"log_likelihood": "log-likelihood", "recovery": "rank correlation"}
     whole, held_out = (
