@@ -12,8 +12,8 @@ rule fetch:
         receipt=receipt("{folder}"),
     log:
         "results/logs/data/fetch/{folder}.log",
-    retries: 0
     priority: 50
+    retries: 0
     localrule: True
     conda:
         "../envs/chainlab.yaml"

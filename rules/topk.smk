@@ -16,7 +16,11 @@ rule solve_topk:
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lambda _, mb: 800 + 40 * mb, minutes=lambda run, _: 0.1 + run.settings["time_limit"] / 60, parts=runs_of),
+        **needs(
+            mem_mb=lambda _, mb: 800 + 40 * mb,
+            minutes=lambda run, _: 0.1 + run.settings["time_limit"] / 60,
+            parts=runs_of,
+        ),
     params:
         job=plan.job_of_runs(),
     script:
@@ -38,7 +42,11 @@ rule rank_topk:
     conda:
         "../envs/chainlab.yaml"
     resources:
-        **needs(mem_mb=lambda _, mb: 2000 + 40 * mb, minutes=lambda run, mb: 2 + mb + run.settings["time_limit"] / 30, parts=runs_of),
+        **needs(
+            mem_mb=lambda _, mb: 2000 + 40 * mb,
+            minutes=lambda run, mb: 2 + mb + run.settings["time_limit"] / 30,
+            parts=runs_of,
+        ),
     params:
         job=plan.job_of_runs(),
     script:

@@ -12,9 +12,10 @@ from chainlab.workflow.runs import Run
 
 def main(run: Run, data: str) -> Tables:
     table = store.load_score_columns(data)
+    labels = table.get("label") if isinstance(table, dict) else None  # joint draws have none
     scores = as_scores(table, run.settings["lowest"])
     found = solve(scores, run.settings["k"], run.settings["time_limit"])
-    text = captions(scores.ids, table.get("label") if "id" in table else None)
+    text = captions(scores.ids, labels)
     row = {
         "objects": len(scores),
         "sequence": "; ".join(text[key] for key in found.sequence),

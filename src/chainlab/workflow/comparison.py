@@ -46,13 +46,12 @@ class Differences:
 def compare(first: Path, second: Path, tolerance: float) -> Differences:
     """What differs between two results folders. Numbers may differ by the relative `tolerance`."""
     checks.number("tolerance", tolerance, least=0)
-    folders = [_results(first), _results(second)]
-    settings = [layers.read(folder / "config.yaml") for folder in folders]
+    first, second = _results(first), _results(second)
     return Differences(
-        list(_changes(*settings)),
-        list(_changes(*map(_versions, folders))),
-        list(_changes(*map(_verdicts, folders))),
-        list(_tables(folders, tolerance)),
+        list(_changes(layers.read(first / "config.yaml"), layers.read(second / "config.yaml"))),
+        list(_changes(_versions(first), _versions(second))),
+        list(_changes(_verdicts(first), _verdicts(second))),
+        list(_tables([first, second], tolerance)),
     )
 
 

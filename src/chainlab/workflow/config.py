@@ -66,7 +66,8 @@ def _schema(**sections: Any) -> type[Common]:
 def load(values: Mapping[str, Any], studies: Sequence[Study[Any]]) -> Config:
     """The checked config. Raises InputError, naming the key, before any job starts."""
     by_name = {study.name: study for study in studies}
-    common = check(_schema(**{study.name: study.settings for study in studies}), values)
+    sections: dict[str, Any] = {study.name: study.settings for study in studies}
+    common = check(_schema(**sections), values)
     for name in common.studies:
         _check_choice("studies", "study", name, by_name)
     for name, entry in common.datasets.items():

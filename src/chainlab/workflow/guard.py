@@ -17,10 +17,9 @@ def check(description: Mapping[str, Any]) -> None:
     hashes = hashing.Hashes()
     own_folders = {file.parent for file in reached if not file.is_relative_to(ROOT / "scripts")}
     for name, module in list(sys.modules.items()):
-        file = getattr(module, "__dict__", {}).get("__file__")
-        is_ours = file and (
-            name.partition(".")[0] == imports.PACKAGE.name or Path(file).parent in own_folders
-        )
+        if not (file := getattr(module, "__dict__", {}).get("__file__")):
+            continue
+        is_ours = name.partition(".")[0] == imports.PACKAGE.name or Path(file).parent in own_folders
         if is_ours and Path(file).resolve() not in reached:
             raise InputError(
                 f"The job loaded {name}, which no import statement of its code names, so an edit "

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from pydantic_core import to_jsonable_python
 
@@ -21,7 +21,7 @@ from chainlab.workflow.runs import Data, Run
 from chainlab.workflow.study import Setup, Study
 
 Value = TypeVar("Value")
-ByWildcards = Callable[[Any], Value] | Value
+ByWildcards: TypeAlias = Callable[[Any], Value] | Value
 
 _version = functools.cache(metadata.version)
 
