@@ -4,6 +4,10 @@ USES_GPU = plan.setups["lamp"].settings.lstm.device == "gpu"
 if USES_GPU and plan.uses_conda and any(r.rule == "train_lstm_lamp" for r in plan.runs["lamp"]):
     sys.exit(lamp_runs.NO_GPU_UNDER_CONDA)
 
+MODEL_FILE = "results/models/{dataset}/{method}.model"
+SAVED_MODELS = {(r.dataset, r.method): r for r in plan.runs["lamp"] if r.settings.get("save")}
+MODEL_FILES = [MODEL_FILE.format(dataset=dataset, method=key) for dataset, key in SAVED_MODELS]
+
 
 ruleorder: train_lstm_lamp > fit_lamp
 
@@ -76,13 +80,12 @@ rule check_theory_lamp:
 
 
 rule summarise_lamp:
-    """Gather the models' measures into tables, and save the models of a user's own data."""
+    """Gather the models' measures into tables."""
     input:
         unpack(lambda w: results_of(plan.runs["lamp"])),
         marker=MARKER,
     output:
         tables=shown.summaries("lamp"),
-        models=lamp_runs.saved(plan.runs["lamp"]),
     log:
         "results/logs/lamp/summarise.log",
     localrule: True
@@ -92,3 +95,21 @@ rule summarise_lamp:
         job=job(lambda w: shown.gathering("lamp")),
     script:
         "../scripts/lamp/summarise.py"
+
+
+rule save_model_lamp:
+    """Put a model of the user's own data where `chainlab predict` can load it."""
+    input:
+        unpack(lambda w: results_of([SAVED_MODELS[w.dataset, w.method]])),
+        marker=MARKER,
+    output:
+        model=MODEL_FILE,
+    log:
+        "results/logs/lamp/{dataset}/{method}/save.log",
+    localrule: True
+    conda:
+        "../envs/chainlab.yaml"
+    params:
+        job=job(lambda w: {"run": SAVED_MODELS[w.dataset, w.method].id}),
+    script:
+        "../scripts/lamp/save.py"

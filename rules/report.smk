@@ -52,6 +52,7 @@ rule lamp:
     """The study's figures and tables."""
     input:
         published("lamp"),
+        MODEL_FILES,
 
 
 rule inversion:
@@ -88,6 +89,7 @@ rule report:
     """The report, and every figure and table in it."""
     input:
         rules.write_page.output,
+        MODEL_FILES,
         rules.judge_claims.output,
         rules.sweeps.input,
         published(*plan.active),

@@ -120,14 +120,13 @@ def test_own_data_and_an_own_model_go_through_the_workflow(tmp_path):
     mine.write_text((CHECKOUT / "examples/popular_next.py").read_text())
     museum = {"format": "trails", "path": str(CHECKOUT / "examples/museum-trails.txt")}
     lamp = {"datasets": ["museum"], "models": ["lamp", "first_order"], "orders": [], "order": 1}
-    project.configure(
-        {
-            "studies": ["lamp"],
-            "datasets": {"museum": museum | {"ends": True}},
-            "lamp": lamp | {"own_models": {"mine": {"path": "mine.py"}}},
-        }
-    )
+    config = {"studies": ["lamp"], "datasets": {"museum": museum | {"ends": True}}}
+    project.configure(config | {"lamp": lamp | {"models": ["lamp"]}})
     project.run(target)
+    # More models must reach the table, though it exists.
+    project.configure(config | {"lamp": lamp | {"own_models": {"mine": {"path": "mine.py"}}}})
+    assert project.planned()["save_model_lamp"] == 2
+    project.run(target, "results/models/museum/lamp.model")
     table = pd.read_parquet(tmp_path / target).set_index("key")["test perplexity"]
     assert table["lamp"] == table["first_order"]
     assert table["mine"] == pytest.approx(table["lamp"], rel=0.1)

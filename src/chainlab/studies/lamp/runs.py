@@ -102,11 +102,6 @@ def sweep_runs(setup: Setup[Settings]) -> list[Run]:
     ]
 
 
-def saved(runs: list[Run]) -> list[str]:
-    """The files of the models that are fitted on the user's own data."""
-    return [f"results/models/{r.dataset}/{r.method}.model" for r in runs if r.settings.get("save")]
-
-
 def memory(run: Run, input_mb: float) -> float:
     """MB for a fit. A stored event takes 4 bytes, and each lag of an n-gram's about 60 here."""
     lags = 2 + (0 if run.method == "recency" else run.settings["model"].get("order", 0))
