@@ -42,6 +42,8 @@ TRAILS = {
     "ids before commas": (lines(",", "u{0}:{1}"), "--leading-id"),
     "braces": (lines(",", "{{{1}}}"), ""),
     "angle brackets": (lines(", ", "<{1}>"), ""),
+    "comments after the items": (lines(" ", "{1} # walk {0}"), "--comment"),
+    "other comments": ("; walks of May\n" + lines(" "), "--comment"),
     "slashes": (lines(" / "), "--ignore"),
     "a later tight comment": (lines(" ") + "#walks of May\n", "line 4"),
     "compact dates": (log("trail,item,x\n", "{},{},2024050{}", backwards=True), "time=x"),
@@ -128,6 +130,12 @@ def test_an_arrow_may_be_part_of_an_item(write, separator):
 def test_a_table_of_one_column_of_trails(write, separator):
     path = write("walk\n" + lines(separator))
     assert read_trails(path, columns={"items": "walk"}).sequences() == WALKS
+
+
+@pytest.mark.parametrize("count", [" ({0})", " {0}", ": {0}"])
+def test_a_count_does_not_become_part_of_the_last_item(write, count):
+    with pytest.raises(InputError, match="end in a count"):
+        read_trails(write(lines(" > ", "{1}" + count), "t.txt"))
 
 
 def test_a_year_may_be_a_header(write):

@@ -17,6 +17,7 @@ from chainlab.errors import InputError
         ("Elo,lower,upper", None),
         ("score,from,to", {"lower": "from", "upper": "to"}),
         ("Elo,from,to", {"lower": "from", "upper": "to"}),
+        ("score,q025,q975", {"lower": "q025", "upper": "q975"}),
         ("median,q5,q95", {"lower": "q5", "upper": "q95"}),
         ("Elo,lower,upper", {"mean": "Elo"}),
         ("Elo,conf.low,conf.high", {"lower": "conf.low", "upper": "conf.high"}),

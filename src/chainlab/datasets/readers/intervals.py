@@ -13,7 +13,7 @@ from chainlab.datasets.readers.table import Table
 
 _CENTRE = re.compile(r"mean|estimate|score|average|avg|rating|value|effect|coef|ratio|point|cent")
 _CONFIDENCE = re.compile(
-    r"(^|[^a-z])(ci|cl|[lu]c[il]|hdi|hpd)([^a-z]|$)|conf|(?<!\d)9([059]|7.5)(?!\d)"
+    r"(^|[^a-z])(ci|cl|[lu]c[il]|hdi|hpd)([^a-z]|$)|conf|(?<!\d)9([059]|7.?5)(?!\d)"
 )
 
 
@@ -59,7 +59,7 @@ def check_hard(table: Table, rows: NDArray[np.bool_]) -> None:
     """Refuse bounds without a level if they have a centre or a confidence interval's names."""
     bounds = f"{table.names['lower']} and {table.names['upper']}"
     # Quartiles are no confidence interval, so their median raises no doubt.
-    are_quartiles = re.search(r"(?i)(25|q1).* and .*(75|q3)", bounds)
+    are_quartiles = re.search(r"(?i)((?<!\d)25|q1)(?!\d).* and .*((?<!\d)75|q3)(?!\d)", bounds)
     if "centre" in table and not are_quartiles and (beside := rows & ~table.blank("centre")).any():
         index, bounds = beside.argmax(), f"beside {table.names['centre']}, {bounds}"
     elif _CONFIDENCE.search(bounds.lower()):

@@ -94,6 +94,11 @@ def gather(blocks: Iterable[pa.ListArray], first_row: int, comment: str | None =
     codes, labels = encode(pa.chunked_array(items, pa.string()))
     events = Events(codes, list(labels), np.concatenate(starts), None, np.concatenate(rows))
     if comment:
-        opens = np.array([str(label).startswith(comment) for label in labels])[codes[events.starts]]
-        events = events.only(~np.repeat(opens, np.diff(events.offsets)))
+        # A comment runs to the end of its line, from a first item or from a mark that stands alone.
+        texts = pa.array(labels, pa.string())
+        begins = pc.starts_with(texts, comment).to_numpy(zero_copy_only=False)[codes]
+        opens = begins & (events.starts | (pc.utf8_length(texts).to_numpy()[codes] == len(comment)))
+        opened = opens.cumsum()
+        before = np.repeat((opened - opens)[events.starts], np.diff(events.offsets))
+        events = events.only(opened == before)
     return events

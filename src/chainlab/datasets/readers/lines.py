@@ -81,8 +81,10 @@ def _check_ends(found: Lines, has_id: bool | None, has_count: bool | None, delim
         found.refuse(0, f"this looks like a header. Set `skip_rows` to {found.events.ids[0]}{ids}.")
     if not has_id and found.has_ids():
         found.refuse(0, "each line seems to start with an id. Set `leading_id`.")
-    if not has_count and found.has_counts():
+    if not has_count and found.ends_with(r"^\d+(\.\d*)?$"):
         found.refuse(0, "each line seems to end in a count. Set `trailing_count`.")
+    if found.ends_with(r"[\s:]\d+$|(^|\s)\(\d+\)$"):
+        found.refuse(0, "each line seems to end in a count. Write it bare, after a tab.")
 
 
 def _with_ids_apart(found: Lines) -> Lines:

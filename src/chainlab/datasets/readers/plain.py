@@ -94,11 +94,13 @@ class Lines:
             wrong |= negative
         if wrong.any():
             marks = [str(events.labels[code]) for code in np.flatnonzero(wrong)[:8]]
-            self.refuse(
-                np.searchsorted(offsets, wrong[codes].argmax(), "right") - 1,
-                f'{quote(marks[0])} looks like a mark and not an item. Set `ignore` to "'
-                f'{" ".join(marks)}" to leave such marks out, or name the `separator`.',
+            cure = (
+                f'Set `ignore` to "{" ".join(marks)}" to leave marks out, or name the `separator`.'
             )
+            if marks[0] in ("#", "%", "//", ";", "--") and self.counts[wrong][0] < len(offsets):
+                cure = f'Set `comment` to "{marks[0]}" if it opens one. If not, use `ignore`.'
+            line = np.searchsorted(offsets, wrong[codes].argmax(), "right") - 1
+            self.refuse(line, f"{quote(marks[0])} looks like a mark and not an item. {cure}")
 
     def is_table(self) -> bool:
         """Whether equally long lines have a column unlike the others, or a header."""
@@ -157,11 +159,11 @@ class Lines:
         is_chance = np.mean(self.counts[rest] == 1) ** distinct > 0.05
         return (coded or distinct == len(sample) > 2) and not is_chance
 
-    def has_counts(self) -> bool:
-        """Whether each line ends in a number, which no other item is."""
+    def ends_with(self, pattern: str) -> bool:
+        """Whether each line's last item matches, and no other item does."""
         lasts = self.events.offsets[1:] - 1
-        if not str(self.events.labels[self.events.codes[lasts[0]]])[0].isdecimal():
+        if not re.search(pattern, str(self.events.labels[self.events.codes[lasts[0]]])):
             return False
-        number = self.matching(r"^\d+(\.\d*)?$")
+        number = self.matching(pattern)
         ends_all = number[self.events.codes[lasts]].all()
         return bool(len(lasts) > 1 and ends_all and self.counts[number].sum() == len(lasts))
