@@ -191,5 +191,9 @@ def whole(axis: Axis, most: int = 8) -> None:
 def remark(axes: Axes, words: str) -> None:
     """A few words in a panel's upper left corner."""
     frame = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
-    place = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "top"}
+    place: dict[str, Any] = {
+        "xycoords": "axes fraction",
+        "textcoords": "offset points",
+        "va": "top",
+    }
     axes.annotate(words, (0, 1), (3, -1), bbox=frame, **place).set_in_layout(False)

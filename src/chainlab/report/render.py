@@ -34,7 +34,7 @@ def publish(figure: Figure, exhibit: Fields, settings: Fields, note: str) -> Non
 
 def _drawer(exhibit: Fields) -> Callable[..., Figure]:
     name = f"chainlab.studies.{exhibit['study']}.figures:{exhibit['draw']}"
-    return pkgutil.resolve_name(name)  # type: ignore[no-any-return]
+    return pkgutil.resolve_name(name)
 
 
 def render(exhibit: Fields, methods: Sequence[Fields], settings: Fields) -> Figure:

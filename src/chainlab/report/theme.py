@@ -180,7 +180,7 @@ def finish(figure: Figure, title: str = "", note: str = "", tag: str = "") -> No
 
     `note` says what the figure was computed with, and `tag` that its data is synthetic.
     """
-    renderer = FigureCanvasAgg(figure).get_renderer()  # type: ignore[no-untyped-call]
+    renderer = FigureCanvasAgg(figure).get_renderer()
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine(None)

@@ -104,7 +104,7 @@ CAPTIONS = {
     "rmse": "The error of the predicted against the observed transition probabilities, with each "
     "edge weighted by its source's departures; lower is better. sd is the spread over resamples of "
     "the sources.",
-    "rmse_bars": "The table's RMSE; lower is better. Whiskers are one standard deviation over "
+    "rmse_bars": "Bars and numbers are the table's RMSE; lower is better. Whiskers are one standard deviation over "
     "resamples of the sources.",
     "likelihood": "The mean log-probability of an observed transition, in nats; higher is better. "
     "Held-out figures come from a fit, with a prior, to the remaining transitions, and sd is their "

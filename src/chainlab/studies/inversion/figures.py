@@ -43,18 +43,19 @@ def draw_rmse(table: pd.DataFrame, look: Look) -> Figure:
     figure, panels, table = _by_dataset(table, look, height, sharex=True)
     label = "published, on the authors' full data"
     mark: dict[str, Any] = {"color": theme.INK, "mfc": "white", "mew": 0.8, "label": label}
+    longest = np.fmax(table["RMSE"] + table["sd"].fillna(0), table["published"]).max()
     for axes, (_, rows) in zip(panels, table.groupby("panel"), strict=False):
         places = np.arange(len(rows))
         charts.bars(axes, list(rows["RMSE"]), [look.methods[key].colour for key in rows["key"]])
         axes.errorbar(rows["RMSE"], places, xerr=rows["sd"], fmt="none", color=theme.INK, lw=0.8)
         marks = axes.plot(rows["published"], places, "D", **mark)
-        ends = np.fmax(rows["RMSE"] + rows["sd"].fillna(0), rows["published"])
+        ends = [longest] * len(rows)  # in a column, so that none is read as a diamond's
         charts.write_values(axes, ends, rows["RMSE"].map("{:.2f}".format))
         charts.name_rows(axes, rows["method"], 0.2 * look.width)
         axes.set_xlabel("RMSE relative to Popularity")
         axes.tick_params(labelbottom=True)
     if len(table):
-        panels[0].set_xlim(0, 1.2 * table[["RMSE", "published"]].max().max())
+        panels[0].set_xlim(0, 1.2 * longest)
     theme.legend(figure, marks if table["published"].notna().any() else [])
     return figure
 
@@ -124,7 +125,7 @@ def draw_ranking(table: pd.DataFrame, look: Look = PRINT) -> Figure:
         charts.logarithmic(axes.yaxis, (low, high * (high / low) ** 0.17))
         _correlation(axes, rows["rank correlation"].iloc[0], rows["nodes"].iloc[0])
         _name(axes, named.drop_duplicates(["node", "rank"]), room)
-    dot = {"linestyle": "", "markeredgewidth": 0}
+    dot: dict[str, Any] = {"linestyle": "", "markeredgewidth": 0}
     handles = [Line2D([], [], color=theme.MUTED, marker=".", label="a random sample", **dot)]
     for style in _NAMED.values():
         handles.append(
@@ -139,7 +140,7 @@ def _name(axes: Axes, nodes: pd.DataFrame, inches: float) -> None:
     for place, node in enumerate(nodes.sort_values("score", ascending=False).itertuples()):
         axes.annotate(
             theme.shorten(node.node, inches),
-            (node.position, node.score),  # type: ignore[arg-type]
+            (node.position, node.score),
             (1.03, 0.93 - 0.095 * place),
             textcoords="axes fraction",
             va="center",

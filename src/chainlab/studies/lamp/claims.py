@@ -239,7 +239,7 @@ def _on_theory(evidence: Evidence) -> Iterator[Claim]:
         violations == 0,
     )
     errors = (last["mean"] / last["limit"] - 1).abs()
-    worst = last.loc[errors.idxmax()]
+    worst = last.iloc[errors.to_numpy().argmax()]
     yield theorem(
         "exponents",
         "H(t)/t tends to 1/E[w]",

@@ -1,6 +1,7 @@
 """The top-k study's figures."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,12 @@ def _small_multiples(
             line.set(linewidth=0.8, markersize=3)
     for axes, median in zip(panels[columns - 1 :: columns], medians[::columns], strict=False):
         if crossed:
-            side = {"rotation": 270, "va": "center", "ma": "center", "transform": axes.transAxes}
+            side: dict[str, Any] = {
+                "rotation": 270,
+                "va": "center",
+                "ma": "center",
+                "transform": axes.transAxes,
+            }
             axes.text(1.04, 0.5, f"median\n{median}", **side)
     return figure, panels
 
@@ -134,7 +140,7 @@ def reported_and_worth(table: pd.DataFrame, look: Look) -> Figure:
         limits = 0.8 * min(rows["ratio"].min(), 0.5), 1.2 * max(rows["ratio"].max(), 2)
         charts.logarithmic(axes.xaxis, limits, most=int(2 * look.width))
         axes.set_xlabel("probability / optimum")
-    dot = {"linestyle": "", "color": theme.INK, "markeredgewidth": 0.7}
+    dot: dict[str, Any] = {"linestyle": "", "color": theme.INK, "markeredgewidth": 0.7}
     handles = [
         Line2D([], [], marker="o", markerfacecolor="none", label="reported (upper)", **dot),
         Line2D([], [], marker="o", label="worth: its exact Pr (lower)", **dot),

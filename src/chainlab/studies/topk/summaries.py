@@ -108,7 +108,7 @@ def with_optima(traces: pd.DataFrame, optima: pd.DataFrame) -> pd.DataFrame:
 def _spread(table: pd.DataFrame, keys: list[str], column: str) -> pd.DataFrame:
     """The mean of `column` over seeds, with the `lowest` and `highest`."""
     groups = table.groupby(keys, sort=False)[column]
-    spread = groups.agg(**{column: "mean"}, lowest="min", highest="max")
+    spread = groups.agg(["mean", "min", "max"]).set_axis([column, "lowest", "highest"], axis=1)
     # A mean by compensated summation turns infinities into NaN.
     spread.loc[np.isposinf(spread["highest"]), column] = np.inf
     return spread.reset_index()
@@ -199,8 +199,8 @@ def reported_and_worth(runs: pd.DataFrame) -> pd.DataFrame:
 
 def step_times(timings: pd.DataFrame, published: Mapping[str, float]) -> pd.DataFrame:
     """Table 3, from a row a run with the `RUN` columns and `seconds` a step of one chain."""
-    table = timings.groupby(["sampler", "estimator"], sort=False)["seconds"].mean() * 1e6
-    table = table.unstack(sort=False).add_prefix("microseconds, ").rename_axis(columns=None)
+    means = timings.groupby(["sampler", "estimator"], sort=False)["seconds"].mean() * 1e6
+    table = means.unstack(sort=False).add_prefix("microseconds, ").rename_axis(columns=None)
     if published:
         table.insert(0, "published seconds", table.index.map(published).astype(float))
     return table.reset_index()
