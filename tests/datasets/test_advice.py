@@ -104,6 +104,7 @@ def test_the_order_of_the_file_may_be_meant(write):
         "[x] a\nb c d\n",
         "[CLS] a b [SEP]\n[CLS] b [SEP]\n",
         "(start) a b (null)\n(start) b (sale)\n",
+        "home cart\nitems item\nhome cart\ncart home item\n",
         "<rare> <rare> a\na <rare>\n",
         "the cat sat\nmy dog sat down\nour cat ran\n",
         "p20 p23 p17 p17\np46 p15 p84 p14 p19 p39\np41 p11\n",
@@ -144,6 +145,7 @@ def test_a_year_may_be_a_header(write):
 
 
 def test_lines_can_be_taken_as_they_are(write):
+    assert len(read_trails(write("a b\ntrail item\na b\n", "t.txt"), layout="lines")) == 3
     assert read_trails(write("# a - b\n"), layout="lines").sequences() == [["#", "a", "-", "b"]]
 
 

@@ -65,7 +65,7 @@ _EVENTS: dict[str, object] = {
     "item_separator": _text("Between the items of a column of whole trails.", "MARK"),
     "leading_id": _flag("--leading-id", "Each line starts with its trail's id."),
     "trailing_count": _flag("--trailing-count", "Each line ends in how often its trail occurred."),
-    "comment": _text("Skip the lines of trails that start with this.", "MARK"),
+    "comment": _text("What opens a comment among lines of trails.", "MARK"),
     "ignore": _text("Items to leave out, with spaces between them.", "ITEMS"),
 }
 _EDGES: dict[str, object] = {

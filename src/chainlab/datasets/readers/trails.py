@@ -132,9 +132,11 @@ def read_events(
     named = {str(role): str(name) for role, name in (options.get("columns") or {}).items()}
     roles = get_args(EventRole)
     names = column_names(roles, named)
-    wanted = [names[role] for role in names if role in named or role not in ("date", "count")]
-    header = find_header(source, wanted, named, options)
-    name, layout, gap = header.grid.name, options.get("layout"), options.get("gap")
+    layout, gap = options.get("layout"), options.get("gap")
+    # Words such as time and items may be items of a trail, so they do not make a line the header.
+    wanted = [names[role] for role in names if role in named or role in ("trail", "item")]
+    header = find_header(source, [] if layout == "lines" else wanted, named, options)
+    name = header.grid.name
 
     by_line = [setting for setting in _LINE_SETTINGS if options.get(setting)]
     is_log = "item" in named or (header.has("trail") and header.has("item"))
