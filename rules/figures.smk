@@ -31,9 +31,9 @@ rule draw_topk:
     log:
         "results/logs/report/draw_topk.log",
     localrule: True
-    threads: 4
     conda:
         "../envs/chainlab.yaml"
+    threads: 4
     params:
         job=job(shown.drawing("topk"), code=["chainlab.studies.topk.figures"]),
     script:
@@ -81,7 +81,11 @@ rule judge_claims:
         "../envs/chainlab.yaml"
     params:
         job=job(
-            {"studies": [(s, shown.evidence(s)) for s in plan.active if shown.evidence(s)["tables"]]},
+            {
+                "studies": [
+                    (s, shown.evidence(s)) for s in plan.active if shown.evidence(s)["tables"]
+                ]
+            },
             code=[f"chainlab.studies.{study}.claims" for study in plan.active],
         ),
     script:

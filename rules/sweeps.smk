@@ -12,7 +12,9 @@ rule tabulate_sweep:
     conda:
         "../envs/chainlab.yaml"
     params:
-        job=job(lambda w: shown.sweep_table(w.sweep), code=lambda w: [shown.summaries_module(w.sweep)]),
+        job=job(
+            lambda w: shown.sweep_table(w.sweep), code=lambda w: [shown.summaries_module(w.sweep)]
+        ),
     script:
         "../scripts/sweeps/table.py"
 

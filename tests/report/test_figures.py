@@ -40,7 +40,8 @@ def swept():
     return crossed("y", beta=[1e6, 1e10], k=[3, 5], estimator=["exact"], seed=[0, 1])
 
 
-ORDERS = crossed("perplexity", order=[1, 2]).assign(curve=True)
+ORDERS = crossed("perplexity", order=[1, 2])
+ORDERS = ORDERS.assign(curve=ORDERS["key"] != OWN).query("curve or order == 1")
 OBJECTS = pd.DataFrame({"object": [LONG, LONG], "median": [1, 3], "best": [1, 3], "worst": [2, 3]})
 OBJECTS = OBJECTS.assign(**{"chance of top k": [1.0, 0.0], "ruled out": [False, True]})
 NODES = crossed("score", "position", list=["sample", "best ranked", "most visited"])

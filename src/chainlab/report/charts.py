@@ -178,7 +178,9 @@ def logarithmic(axis: Axis, limits: tuple[float, float] | None = None, most: int
         if len(ticks) <= most:
             break
     rounded = ticker.FixedLocator(ticks[:: -(-len(ticks) // most) or 1])
-    axis.set_major_locator(ticker.MaxNLocator(most - 1) if high < 6 * low else rounded)
+    axis.set_major_locator(
+        ticker.MaxNLocator(most, steps=[1, 2, 5, 10]) if high < 6 * low else rounded
+    )
     axis.set_major_formatter(number)
     axis.set_minor_locator(ticker.NullLocator())
 

@@ -51,6 +51,7 @@ sns.set_theme(
         "lines.markersize": 4,
         "pdf.fonttype": 42,  # TrueType; publishers refuse the default, Type 3
         "svg.hashsalt": "chainlab",  # the same figure gives the same bytes
+        "text.hinting": "no_hinting",  # text is as wide in every format as when it was laid out
         "text.parse_math": False,  # a label such as "$5 to $9" is text
         **dict.fromkeys(["axes.labelsize", "axes.titlesize", "figure.labelsize"], 8),
         **dict.fromkeys(["font.size", "legend.fontsize"], SMALL),

@@ -104,8 +104,8 @@ CAPTIONS = {
     "rmse": "The error of the predicted against the observed transition probabilities, with each "
     "edge weighted by its source's departures; lower is better. sd is the spread over resamples of "
     "the sources.",
-    "rmse_bars": "Bars and numbers are the table's RMSE; lower is better. Whiskers are one standard deviation over "
-    "resamples of the sources.",
+    "rmse_bars": "Bars and numbers are the table's RMSE; lower is better. Whiskers are one "
+    "standard deviation over resamples of the sources.",
     "likelihood": "The mean log-probability of an observed transition, in nats; higher is better. "
     "Held-out figures come from a fit, with a prior, to the remaining transitions, and sd is their "
     "spread over seeds. They need a graph known beforehand and visits counted from those "

@@ -18,8 +18,8 @@ _SOLVERS = {
     "newton": Style("Newton (ours)", "#0072B2", "--", "o"),
 }
 _NAMED = {
+    "most visited": Style("most visited", "#E69F00", "", "s"),
     "best ranked": Style("best ranked", "#0072B2", "", "^"),
-    "most visited": Style("most visited", "#D55E00", "", "s"),
 }
 _CLOUD = {"s": 5, "alpha": 0.5, "linewidth": 0}
 
@@ -114,8 +114,10 @@ def draw_ranking(table: pd.DataFrame, look: Look = PRINT) -> Figure:
     room = 0.3 * look.width / look.columns(min(2, len(panels)), 3)
     for axes, (_, rows) in zip(panels, table.groupby("panel"), strict=False):
         cloud, named = rows[rows["list"] == "sample"], rows[rows["list"] != "sample"]
-        sns.scatterplot(cloud, x="position", y="score", color=theme.MUTED, ax=axes, **_CLOUD)
+        marks = _CLOUD if len(cloud) > 100 else _CLOUD | {"s": 12, "alpha": 1}
+        sns.scatterplot(cloud, x="position", y="score", color=theme.MUTED, ax=axes, **marks)
         points = named.assign(key=named["list"], lowest=np.nan, highest=np.nan)
+        points = points.sort_values("key", ascending=False)  # a node that is both shows as both
         charts.dots(axes, points, "position", "score", _NAMED)
         axes.set(xlabel="position: visits if all scores were equal", ylabel="quality: score")
         low, high = rows["score"].min() / 1.2, rows["score"].max() * 1.2
@@ -125,8 +127,12 @@ def draw_ranking(table: pd.DataFrame, look: Look = PRINT) -> Figure:
         charts.logarithmic(axes.yaxis, (low, high * (high / low) ** 0.17))
         _correlation(axes, rows["rank correlation"].iloc[0], rows["nodes"].iloc[0])
         _name(axes, named.drop_duplicates(["node", "rank"]), room)
+    sampled = (
+        table["nodes"] > table["list"].eq("sample").groupby(table["panel"]).transform("sum")
+    ).any()
+    others = "a random sample of the nodes" if sampled else "other nodes"
     dot: dict[str, Any] = {"linestyle": "", "markeredgewidth": 0}
-    handles = [Line2D([], [], color=theme.MUTED, marker=".", label="a random sample", **dot)]
+    handles = [Line2D([], [], color=theme.MUTED, marker=".", label=others, **dot)]
     for style in _NAMED.values():
         handles.append(
             Line2D([], [], color=style.colour, marker=style.marker, label=style.label, **dot)

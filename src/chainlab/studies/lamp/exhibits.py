@@ -1,6 +1,7 @@
 """The LAMP study's figures and tables, and the evidence for its claims."""
 
 from chainlab.report.exhibits import Exhibit
+from chainlab.studies.lamp.benchmark import PUBLISHED
 from chainlab.studies.lamp.config import LONG_BUDGET, Settings, TheorySettings, methods
 from chainlab.studies.lamp.methods import METHODS
 from chainlab.studies.lamp.runs import folds_of, tests_last_items
@@ -141,11 +142,12 @@ def _lag_weights(setup: Setup[Settings]) -> list[Exhibit]:
 
 def _next_item(setup: Setup[Settings]) -> list[Exhibit]:
     names, unseen = tests_last_items(setup), setup.settings.exclude_seen
+    quoted = unseen and any(name.lower() == known for name in names for known, _ in PUBLISHED)
     protocol = (
         f"Each trail's last item is ranked among all items{' that it has not had' * unseen}, and "
         "ties count against the model. Leaving out only last items lets any model see what came "
         "later in other trails."
-    ) + " Any published figures are quoted, not rerun." * unseen
+    ) + " Published figures are quoted, not rerun." * quoted
     sizes = f"seeds: {len(setup.settings.seeds)}"
     figure = Exhibit(
         "next_item_ndcg",

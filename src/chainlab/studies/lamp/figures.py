@@ -72,7 +72,7 @@ def all_models(table: pd.DataFrame, look: Look, curves: list[str], order: int) -
         axes.set_xlabel("perplexity")
         ends = rows["highest"].fillna(rows["perplexity"])
         charts.write_values(axes, ends, rows["perplexity"].map(text.number))
-        low, high = rows["perplexity"].min() / 1.05, ends.max() * 1.05
+        low, high = max(rows[["perplexity", "lowest"]].min().min(), 1) / 1.05, ends.max() * 1.05
         charts.logarithmic(axes.xaxis, (low * (low / high) ** 0.05, high * (high / low) ** 0.25), 4)
     if curves:
         theme.legend(figure, _by_order(panels[1::2], table[table["key"].isin(curves)], look))
