@@ -65,7 +65,7 @@ def test_a_sweep_has_a_section_with_its_settings_figure_and_table(draft):
     html = draft.html()
     assert order(html) == ["sweep-size-figure", "sweep-size-table"]
     assert "Loss against k and beta" in html
-    assert "k = 3, 5; beta = 1,000,000, with datasets = a" in html
+    assert "k = 3 and 5; beta = 1,000,000; always datasets = a" in html
 
 
 @pytest.mark.parametrize(

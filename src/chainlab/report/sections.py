@@ -108,7 +108,7 @@ def _of_study(
 def _of_sweep(sweep: Plain, about: Introduction) -> Section:
     def values(given: Any) -> str:
         each = given if isinstance(given, list) else [given]
-        return ", ".join(number(v) if isinstance(v, float) else cell(v) or "null" for v in each)
+        return listed(number(v) if isinstance(v, float) else cell(v) or "null" for v in each)
 
     name, table = sweep["name"], for_readers(sweep["summary"], sweep["origins"])
     varied = "; ".join(f"{key} = {values(given)}" for key, given in sweep["values"].items())
@@ -117,7 +117,7 @@ def _of_sweep(sweep: Plain, about: Introduction) -> Section:
         f"sweep-{name}-table",
         f"Every run of the sweep {name}",
         "A row for each combination, data set, method and seed.",
-        f"every combination of {varied}" + (fixed and f", with {fixed}"),
+        f"every combination of {varied}" + (fixed and f"; always {fixed}"),
         "",
         sweep["origins"],
         {"csv": sweep["table"]},
@@ -133,7 +133,7 @@ def _of_sweep(sweep: Plain, about: Introduction) -> Section:
         table=None,
         claims=[],
     )
-    finding = Finding(f"{counted(len(table), 'run')}, over {varied}.", "")
+    finding = Finding(f"{counted(len(table), 'run')} over {varied}.", "", "Ran")
     return Section(
         f"sweep-{name}",
         f"Sweep: {name}",

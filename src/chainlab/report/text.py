@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Iterable
-from numbers import Integral, Real
+from numbers import Integral
+from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
@@ -74,15 +75,15 @@ def numeric(table: pd.DataFrame) -> list[bool]:
     return [is_number(column) for _, column in table.items()]
 
 
-def cell(value: object) -> str:
+def cell(value: Any) -> str:
     """Any value on one line, a number as a `plain_number`."""
     if isinstance(value, str):
         return " ".join(value.splitlines())
-    if pd.isna(value) is True:  # type: ignore[call-overload]
+    if pd.isna(value) is True:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return plain_number(value) if isinstance(value, Real) else cell(str(value))
+    return plain_number(value) if isinstance(value, int | float) else cell(str(value))
 
 
 def _aligned(column: pd.Series) -> list[str]:

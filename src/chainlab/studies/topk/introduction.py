@@ -42,6 +42,7 @@ TERMS = [
         "one computation or estimate of Pr, which is a sampler's main cost.",
         "evaluations?",
     ),
+    Term("Beta", "how strongly the EXP samplers, which aim at exp(beta Pr), prefer a higher Pr."),
     Term("Acceptance", "the share of a sampler's proposed moves that it makes."),
     Term(
         "Rank interval",
