@@ -74,7 +74,7 @@ def curves(table: pd.DataFrame, look: Look) -> Figure:
     """Figures 2 to 4. Each panel has its own unit, a power of ten."""
     table, _ = charts.by_panel(table)
     tops = table.groupby("panel")[["highest", "optimum"]].max()
-    label = "highest probability reported so far"
+    label = "best reported probability"
     figure, panels = _small_multiples(table, look, "probability", label, gap=0.22)
     for axes, (highest, optimum) in zip(panels, tops.to_numpy(), strict=True):
         top = max(highest, optimum) or 1
@@ -144,7 +144,9 @@ def reported_and_worth(table: pd.DataFrame, look: Look) -> Figure:
     handles = [
         Line2D([], [], marker="o", markerfacecolor="none", label="reported (upper)", **dot),
         Line2D([], [], marker="o", label="worth: its exact Pr (lower)", **dot),
-        Line2D([], [], marker="|", label="mean", **dot | {"markeredgewidth": 1.6, "markersize": 8}),
+        Line2D(
+            [], [], marker="|", label="mean", linestyle="", color=theme.INK, markeredgewidth=1.6
+        ),
         Line2D([], [], **charts.reference("optimum")),
     ]
     theme.legend(figure, handles)
