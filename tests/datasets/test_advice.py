@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+import pandas as pd
+import polars as pl
 import pytest
 from advice import follow
 
-from chainlab.datasets import description_of, read_trails
+from chainlab.datasets import description_of, read_scores, read_trails
 from chainlab.errors import InputError
+from chainlab.topk.scores.tables import as_scores
 
 WALKS = [["gate", "pond", "hill"], ["gate", "cave"], ["pond", "hill", "farm", "gate"]]
 EVENTS = [(n, item) for n, walk in enumerate(WALKS, 1) for item in walk]
@@ -75,6 +78,22 @@ TRAILS = {
     "unused times in order": (log("trail,item,x\n", "{},{},2024-05-0{}"), ""),
     "finer times": (log("trail,item,date,ts\n", "{0},{1},2024-05-0{0},{2}", True), "time=ts"),
     "day or month": (log("trail,item,time\n", "{},{},0{}/01/24"), "--time-format"),
+    "names that repeat": (lines(" ", "{0:c} {1}").translate({1: "al", 2: "al", 3: "bo"}), "-id"),
+    "years": (log("trail,item,Year\n", "{},{},200{}", backwards=True), "time=Year"),
+    "ranks": (log("trail,item,rank\n", "{},{},{}", backwards=True), "time=rank"),
+    "positions": (log("trail,item,position\n", "{},{},{}", backwards=True), "time=position"),
+    "step ids": (log("trail,item,step_id\n", "{},{},{}", backwards=True), "time=step_id"),
+    "hits": (log("trail,item,hitNumber\n", "{},{},{}", backwards=True), "time=hitNumber"),
+    "ranks in order": (log("trail,item,rank\n", "{},{},{}"), ""),
+    "years beside times": (log("trail,item,time,year\n", "{0},{1},{2},-{2}", backwards=True), ""),
+    "ranks of whole trails": ("rank,walk\n" + lines(" > ", "{0},{1}"), ""),
+    "single quotes": (lines("' '", "'{1}'"), ""),
+    "single quotes and commas": (lines("', '", "'{1}'"), ""),
+    "lists with commas after": (lines("', '", "['{1}'],"), ""),
+    "old printed lists": (lines("', u'", "[u'{1}']"), ""),
+    "lists of numpy's texts": (lines("'), np.str_('", "[np.str_('{1}')]"), ""),
+    "printed arrays": (lines("' '", "['{1}']"), ""),
+    "padded lists": ("".join(f"{[*walk, None, None][:4]}\n" for walk in WALKS), "--ignore"),
     "UTF-16": (lines(" ").encode("utf-16"), "--encoding"),
 }
 
@@ -86,6 +105,71 @@ def test_trails(write, case):
     assert trails.sequences() == WALKS
     assert asked in errors[0] if asked else not errors
     assert description_of(trails)["first trail"] == '"gate", "pond", "hill"'
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+@pytest.mark.parametrize("options", ["", "--columns trail=al,item=home"])
+@pytest.mark.parametrize("last", [[], ["cart"]])
+def test_a_short_log_without_a_header(write, separator, options, last):
+    rows = [("al", "home"), ("al", "shop"), *(("bo", item) for item in last)]
+    path = write("\n".join(map(separator.join, rows)), "t.txt")
+    trails, errors = follow(f"fit {path} {options}")
+    assert trails.sequences() == [["home", "shop"], *[last] * len(last)]
+    assert "no header" in errors[0]
+
+
+@pytest.mark.parametrize("rows", ["u1,home\nu2,shop\nu2,cart\n", "u1,home\nbo,home\nbo,cart\n"])
+def test_values_do_not_name_columns(write, rows):
+    trails, _ = follow(f"fit {write(rows)} --columns trail=u1,item=home")
+    assert trails.lengths.tolist() == [1, 2]
+
+
+def test_an_item_may_have_the_name_of_its_column(write):
+    columns = {"trail": "user", "item": "page"}
+    assert len(read_trails(write("user,page\n1,page\n1,a\n"), columns=columns)) == 1
+    path = write("user,page\nal,page\nal,a\n")
+    with pytest.raises(InputError, match="also set `skip_rows` to 1"):
+        read_trails(path, columns=columns)
+    trails = read_trails(path, columns={"trail": 1, "item": 2}, no_header=True, skip_rows=1)
+    assert trails.sequences() == [["page", "a"]]
+
+
+@pytest.mark.parametrize("word", ["NA", "NaN", "None"])
+@pytest.mark.parametrize(("separator", "options"), [(" ", ""), (",", "--layout lines")])
+def test_padding(write, word, separator, options):
+    rows = [[*walk, word, word][:4] for walk in WALKS]
+    path = write("\n".join(map(separator.join, rows)), "t.txt")
+    assert follow(f"fit {path} {options}")[0].sequences() == WALKS
+    assert follow(f"fit {path} {options} --ignore ''")[0].sequences() == rows
+
+
+def test_printed_lists_keep_their_items_whole(write):
+    trails = [["a, b", "it's", 7], [8, "'5\" nail", "c"], ["c", "a, b"]]
+    path = write("\n".join(map(repr, trails)), "t.txt")
+    assert read_trails(path).sequences() == [list(map(str, trail)) for trail in trails]
+
+
+def test_single_quotes_are_not_cut_in_silence(write):
+    content = "home 'gift shop' cart\n'gift shop' home\n"
+    with pytest.raises(InputError, match=r"line 1.*Put double"):
+        read_trails(write(content, "t.txt"))
+    trails = read_trails(write(content.replace("'", '"'), "t.txt"))
+    assert trails.sequences()[1] == ["gift shop", "home"]
+    with pytest.raises(InputError, match="one list and nothing else"):
+        read_trails(write("al ['a', 'b']\nbo ['b']\n", "t.txt"), separator="space")
+
+
+@pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    ("used", "other"), [({"lower": [1], "upper": [3]}, "elo"), ({"mean": [1], "sd": [3]}, "n")]
+)
+def test_a_frame_with_more_numbers_needs_the_reader(frame, used, other):
+    assert len(as_scores(frame({"id": [7], "city": ["Oslo"], **used}))) == 1
+    table = {"id": [7], other: [2], **used}
+    with pytest.raises(InputError, match=f'"{other}".*read_scores'):
+        as_scores(frame(table))
+    settings = {"columns": {"n": "n"}} if other == "n" else {"level": 0.95}
+    assert len(as_scores(read_scores(pd.DataFrame(table), **settings))) == 1
 
 
 def test_the_order_of_the_file_may_be_meant(write):
@@ -106,6 +190,9 @@ def test_the_order_of_the_file_may_be_meant(write):
         "(start) a b (null)\n(start) b (sale)\n",
         "home cart\nitems item\nhome cart\ncart home item\n",
         "<rare> <rare> a\na <rare>\n",
+        "'tis the sea\nthe dogs' sea 'tis\n",
+        "a NA b\nb a NA\n",
+        "a b null\nb a null\n",
         "the cat sat\nmy dog sat down\nour cat ran\n",
         "p20 p23 p17 p17\np46 p15 p84 p14 p19 p39\np41 p11\n",
         pytest.param(

@@ -199,7 +199,7 @@ def test_the_fixed_splits_score_the_reference_number_of_items(shared, name, scor
     assert sum(len(trail) - 1 for trail in read_trails(train, test=test).split()[1]) == scored
 
 
-@pytest.mark.parametrize("content", ["a b\nb c\nb a\n", "a b\nc d\ne f\n", "1 2\n3 4\n3 5\n"])
+@pytest.mark.parametrize("content", ["a b\nb c\nb a\n", "a b\nc d\ne f\n", "1 2\n3 4\n3 1\n"])
 def test_equally_long_trails_are_not_taken_for_a_table(write, content):
     trails = read_trails(write(content, "trails.txt"))
     assert trails.sequences() == [line.split() for line in content.splitlines()]

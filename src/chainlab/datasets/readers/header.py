@@ -100,8 +100,8 @@ class Header:
             return InputError(
                 f"{self.where} is data ({some(self.grid.head[self.start], 4)}), so there is no "
                 f"header. Number the columns from 1: set {self.advise(**example or {role: 0})}, "
-                "if those are the right ones. If the row is a header after all, use its names, or "
-                "skip it with `skip_rows`."
+                "if those are the right ones. If the row is a header after all, also set "
+                f"`skip_rows` to {self.grid.skipped + self.start + 1}."
             )
         cure = f"Name the column that holds {role} in `columns`, as in {role}=NAME."
         if example:
@@ -180,6 +180,7 @@ def find_header(
     signs = [re.sub(r"^(19|20)\d\d$", "", cell) for cell in first]  # "page,2024" may be a header
     below = grid.head[top + 1 :][:20]
     is_data = not any(map(str.isalpha, "".join(first))) or _is_like(signs, below)
+    is_data = is_data or _names_data(grid, top, own)
     if not (options.get("no_header") or (by_place and is_data)):
         if _names_in(grid, top, keys, own):
             return header
@@ -201,9 +202,30 @@ def _names_in(grid: Grid, row: int, keys: set[str], own: set[str]) -> int:
     found = len(keys & set(map(key, cells))) if len(cells) < _WIDEST_SEARCHED else 0
     if not found or (grid.separator == SPACES and 2 * found < len(cells) - (cells[0] == "#")):
         return 0
-    others = [other for other in grid.head if other != cells and len(other) == len(cells)]
-    recur = [any(other[at] in own for other in others) for at, c in enumerate(cells) if c in own]
-    return 0 if len(recur) > 1 and all(recur) else found
+    return 0 if found <= len(own.intersection(cells)) and _names_data(grid, row, own) else found
+
+
+def _names_data(grid: Grid, row: int, own: set[str]) -> bool:
+    """Whether a name that the user gave is, but for its digits, also a value in the named columns.
+
+    A row with a word above a column of numbers or codes is a header all the same.
+    """
+    cells = grid.head[row]
+    named = [at for at, cell in enumerate(cells) if cell in own and not cell.isdecimal()]
+    if not named:
+        return False
+    shape = list(map(_shape, cells))
+    rows = filter(has_content, grid.head)
+    others = [list(map(_shape, r)) for r in rows if r != cells and len(r) == len(cells)]
+    for word, *below in zip(shape, *others, strict=True):
+        are_numbers = 2 * sum("0" in cell for cell in below) > len(below)
+        if are_numbers and word and "0" not in word and word not in below:
+            return False
+    return not {shape[at] for at in named}.isdisjoint(r[at] for r in others for at in named)
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"[-+]?\d+", "0", cell)
 
 
 def has_content(row: list[str]) -> bool:
@@ -239,7 +261,7 @@ def _is_like(first: list[str], rows: list[list[str]]) -> bool:
     rows = [row for row in rows if row != first]
     if set(filter(None, first)) <= {cell for row in rows for cell in row}:
         return True
-    shape, *shapes = ([re.sub(r"[-+]?\d+", "0", cell) for cell in row] for row in [first, *rows])
+    shape, *shapes = (list(map(_shape, row)) for row in [first, *rows])
     return any(a and a == b for other in shapes for a, b in zip(shape, other, strict=False))
 
 

@@ -19,7 +19,13 @@ from chainlab.errors import InputError
 
 ARROW = re.compile(r"(?<= )[-=]*>+(?= )|(?<=[\w/])[-=]*>+(?=[\w/])|[\u2192\u21d2\xbb\u203a\u2794]")
 # One pair of brackets around everything, which "(start) home (end)" does not have.
-BRACKETED = re.compile(r"""(\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|<[^>]*>|[\[(]['"].*['"],?[\])])$""")
+BRACKETED = re.compile(r"""(\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|<[^>]*>|[\[(]['"].*['"],?[\])]),?$""")
+QUOTED = re.compile(r"('[^']*'([,;|\s]+|$))+$")
+# An item of a list as Python prints it: 'a', "it's", u'a', np.str_('a'), np.int64(1) or bare.
+_PRINTED = (
+    r"""\s*(?:(?:np\.\w+\(|u)?(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\)?[;|]?"""
+    r"""|np\.\w+\(([^)]*)\)|([^,]+)),?"""
+)
 
 
 def has_several(cell: str) -> bool:
@@ -70,9 +76,14 @@ def _two_separators(name: str, marks: list[str], setting: str) -> InputError:
 
 def split_cells(name: str, cells: pa.ChunkedArray, separator: str | None) -> list[pa.ListArray]:
     """The items of cells that each hold a trail: a list, a printed list or separated text."""
-    if all(map(BRACKETED.match, cells[: text.HEAD_ROWS].to_pylist())):
-        cells = pc.replace_substring_regex(cells, r"""^[\[({<]\s*['"]?|['"]?,?\s*[\])}>]$""", "")
-        cells = pc.replace_substring_regex(cells, r"""['"],?\s*['"]""", LIST)
+    sample = cells[: text.HEAD_ROWS].to_pylist()
+    if are_lists := all(map(BRACKETED.match, sample)):
+        cells = pc.replace_substring_regex(cells, r"^[\[({<]\s*|,?\s*[\])}>],?$", "")
+    opens_quote = r"""(^|,)\s*(u?['"]|np\.\w+\()"""
+    has_quotes = are_lists and pc.any(pc.match_substring_regex(cells, opens_quote)).as_py()
+    if has_quotes or all(map(QUOTED.match, sample)):
+        cells = pc.replace_substring_regex(cells, _PRINTED, r"\1\2\3\4" + LIST)
+        cells = pc.replace_substring_regex(cells, r"""\\(['"\\])""", r"\1")
     if pc.any(pc.match_substring(cells, LIST)).as_py():
         separator = LIST
     sample = cells[: text.HEAD_ROWS].to_pylist()

@@ -28,16 +28,17 @@ def read_lines(header: Header, options: EventOptions) -> tuple[Events, str]:
     separator = separator_named(options.get("separator"))
     filled = [line.strip() for line in grid.lines if has_content([line.strip()])]
     blocks: Iterable[pa.ListArray]
-    if grid.lines and not separator and all(map(items.BRACKETED.match, filled)):
+    are_lists = grid.lines and not separator and all(map(items.BRACKETED.match, filled))
+    delimited = not are_lists and grid.separator != SPACES and grid.form != "JSON lists"
+    is_arrow = items.ARROW.search(f" {grid.separator} ")
+    if may_be_table and delimited and not is_arrow and regularity(grid) > 0.5:
+        raise _table_or_lines(header)
+    if are_lists or (filled and not separator and all(map(items.QUOTED.match, filled))):
         whole = whole_lines(grid, options)
         assert whole.rows
         cells = pa.chunked_array([block.values for block in whole.rows(0)], pa.string())
         blocks, form = items.split_cells(grid.name, cells, None), "printed lists"
     else:
-        delimited = grid.separator != SPACES and grid.form != "JSON lists"
-        is_arrow = items.ARROW.search(f" {grid.separator} ")
-        if may_be_table and delimited and not is_arrow and regularity(grid) > 0.5:
-            raise _table_or_lines(header)
         if grid.lines:
             separator = separator or items.find_separator(grid.name, grid.lines, "separator")
             grid = text_grid(Path(grid.name), grid.lines, separator, options)
@@ -50,6 +51,7 @@ def read_lines(header: Header, options: EventOptions) -> tuple[Events, str]:
     if unsure and not found.events.starts.all():
         if may_be_table and (found.is_table() or _has_times(header)):
             raise _table_or_lines(header)
+        found.check_quotes()
         if not (has_id or has_count) or grid.separator == SPACES:
             found.check_items()
         _check_ends(found, has_id, has_count, grid.separator != SPACES)
@@ -65,11 +67,10 @@ def _has_times(header: Header) -> bool:
 
 def _table_or_lines(header: Header) -> InputError:
     role = "item" if header.has("trail") else "trail"
-    is_padded = any(row[-1:] == ["NA"] for row in header.grid.head)
     return InputError(
         f"{header.missing(role, role, **logs.likely_columns(header))} If each line is one trail, "
         "set `layout` to lines, with `leading_id` if it starts with an id and `skip_rows` if there "
-        "is a header." + ' If NA fills up short trails, set `ignore` to "NA".' * is_padded
+        "is a header."
     )
 
 

@@ -14,7 +14,7 @@ from chainlab.datasets.readers.header import Header, key, regularity
 from chainlab.datasets.readers.numbers import numbers
 from chainlab.datasets.readers.options import SPACES, EventOptions, separator_named
 from chainlab.datasets.readers.table import TOTAL, Table
-from chainlab.datasets.readers.times import CLOCK, look_like_times, read_times
+from chainlab.datasets.readers.times import CLOCK, look_like_times, may_give_order, read_times
 from chainlab.errors import InputError
 
 _TIME_COLUMNS = ["time", "timestamp", "datetime", "date"]
@@ -160,10 +160,13 @@ def read_log(
         columns["time"] = time
     if time and not file_order and header.has(time) and not header.has(columns.get("date", "date")):
         columns |= _days_for_clock(header, time)
-    rivals = []
+    rivals, timed = [], []
     if not file_order and "time" not in named:
         used = [name for role, name in columns.items() if role != "date"]
-        rivals = time_places(header, header.unused(used))
+        unused = header.unused(used)
+        timed = time_places(header, unused)
+        counters = [at for at in unused if may_give_order(header.names[at], header.sample(at))]
+        rivals = list(dict.fromkeys(timed + counters))
     places = {f"rival {at}": header.name_of(at) for at in rivals}
     table = header.read(columns | places, ["trail", "item", *named], **likely_columns(header))
 
@@ -180,7 +183,9 @@ def read_log(
                 order
             ]
             fits = events.starts[1:] | (other[1:] >= other[:-1])
-            if times is not None and times.dtype.kind == "M" != other.dtype.kind:
+            if times is not None and (
+                at not in timed or times.dtype.kind == "M" != other.dtype.kind
+            ):
                 fits |= times[order[1:]] != times[order[:-1]]  # Mere numbers only break ties.
             agrees = bool(fits.all())
         if not agrees or (needs_times and times is None):

@@ -20,6 +20,26 @@ from chainlab.errors import InputError
 _SAMPLE = 5000
 _AS_THEY_ARE = "If the lines hold only items, set `layout` to lines."
 
+_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "none", "null", "\\n"}
+# In items joined by line ends: single quotes around a few, or the scraps of a printed list.
+_CUT_QUOTES = re.compile(r"""(?m)^'[^'\n]+(\n[^'\n]+){1,5}'$|^[\[(]+u?'.*'[,\])]*$""")
+
+
+def check_padding(name: str, events: Events) -> None:
+    """Refuse a word such as NA that only ever fills up trails to the length of the longest."""
+    lengths = np.diff(events.offsets)
+    if len(lengths) < 2 or (lengths != lengths[0]).any() or lengths[0] < 2:
+        return
+    rows = events.codes.reshape(len(lengths), -1)
+    for code in np.unique(rows[:, -1]):
+        if (word := str(events.labels[code])).lower() in _MISSING:
+            found = rows == code
+            if (found[:, 1:] >= found[:, :-1]).all() and not found[:, -1].all():
+                raise InputError(
+                    f"{name}: {quote(word)} seems to fill up the shorter trails. Set `ignore` to "
+                    f'"{word}" to leave it out, or to "" if it is an item.'
+                )
+
 
 def _shapes(labels: Iterable[object]) -> set[str]:
     """The labels, with 0 for each digit."""
@@ -77,6 +97,18 @@ class Lines:
             )
         self.refuse(found.argmax(), f"this looks like a comment. {cure}")
 
+    def check_quotes(self) -> None:
+        """Refuse items that were cut out of single quotation marks or out of a printed list."""
+        events = self.events
+        for line, codes in enumerate(np.split(events.codes, events.offsets[1:][: text.HEAD_ROWS])):
+            items = "\n".join(str(events.labels[code]) for code in codes[:_SAMPLE])
+            if found := _CUT_QUOTES.search(items):
+                self.refuse(
+                    line,
+                    f"{quote(' '.join(found[0].split()))} has single quotation marks. Put double "
+                    "ones around each such item, or give each line one list and nothing else.",
+                )
+
     def check_items(self) -> None:
         """Refuse punctuation, and a mark that stands between all the items."""
         events = self.events
@@ -106,11 +138,14 @@ class Lines:
         """Whether equally long lines have a column unlike the others, or a header."""
         codes, lengths = self.events.codes, np.diff(self.events.offsets)
         count, width = len(lengths), int(lengths[0])
-        if (lengths != width).any() or not 1 < width <= 20 or count < 3:
+        if (lengths != width).any() or not 1 < width <= 20 or count < 2:
             return False
         count = min(count, _SAMPLE)
         sample = codes[: count * width].reshape(count, width)
         distinct = [len(np.unique(column)) for column in sample.T]
+        ids_repeat = distinct[0] < len(np.unique(sample, axis=0))
+        if ids_repeat and (width == 2 or distinct[0] > 1) and self.apart(self.events.offsets[:-1]):
+            return True
         runs = 1 + np.count_nonzero(np.diff(sample[:, 0]))
         if self.has_header() or (1 < runs == distinct[0] <= count / 2):
             return True
@@ -157,7 +192,7 @@ class Lines:
             return True
         # Among items that seldom recur, a few first ones occur nowhere else by chance.
         is_chance = np.mean(self.counts[rest] == 1) ** distinct > 0.05
-        return (coded or distinct == len(sample) > 2) and not is_chance
+        return (coded or len(sample) > 2) and not is_chance
 
     def ends_with(self, pattern: str) -> bool:
         """Whether each line's last item matches, and no other item does."""

@@ -39,6 +39,11 @@ _STAMP = re.compile(r"\d\d?:\d\d|([6-9]|1\d|20)\d{8}(\d{3}){0,3}([.,]\d+)?$")
 _ORDINAL = re.compile(
     r"time|date|stamp|created|\b(ts?|at|when|day|step|pos|position|order|seq\w*)\b"
 )
+_COUNTER = re.compile(
+    r"\b(year|yr|season|quarter|month|week|hour|minute|period|wave|rank|ranking|index|idx|ordinal"
+    r"|round|turn|stage|step|pos|position|seq|sequence|(event|hit|visit|click|row) ?n(o|r|um\w*))"
+    r"( ?(no|nr|num|number))?\b|^(no|nr|num|number)$"
+)
 _CURE = "Write times as 2024-01-31 17:05, or give a `time_format` such as %d/%m/%Y %H:%M."
 
 
@@ -121,9 +126,18 @@ def _likely_unit(times: Times) -> str:
     return f"Set `time_format` to {unit} if that is their unit (s, ms, us or ns since 1970)"
 
 
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
+
+
+def may_give_order(name: str, cells: list[str]) -> bool:
+    """Whether these are numbers, such as a year or a rank, that order events in some tables."""
+    return bool(cells and _COUNTER.search(_words(name)) and all(map(_NUMBER.fullmatch, cells)))
+
+
 def look_like_times(name: str, cells: list[str]) -> bool:
     """Whether a column with this name and these first cells may give the order of events."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
+    words = _words(name)
     if re.search(r"spent|duration|dwell|\bon\b.|\bid$", words):
         return bool(cells) and all(map(_DATE.match, cells))
     is_count = _ORDINAL.search(words) and all(map(_NUMBER.fullmatch, cells))

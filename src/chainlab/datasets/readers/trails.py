@@ -10,7 +10,7 @@ from chainlab.data.trails import RARE, TRAIN, Trails
 from chainlab.datasets.description import some
 from chainlab.datasets.events import Events, Folds, MinCount, Seed, Share
 from chainlab.datasets.labels import look_alikes
-from chainlab.datasets.readers import lines, logs
+from chainlab.datasets.readers import lines, logs, plain
 from chainlab.datasets.readers.header import (
     column_names,
     find_header,
@@ -159,6 +159,8 @@ def read_events(
     )
 
     events = events.without(options.get("ignore"))
+    if options.get("ignore") != "":
+        plain.check_padding(name, events)
     if gap is not None:
         events = events.cut(pause(gap, _times(events, name, "gap")))
     if options.get("drop_repeats"):

@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import TypeAlias
 
+import numpy as np
+
 from chainlab.errors import InputError
+from chainlab.topk.scores.columns import COLUMNS
 from chainlab.topk.scores.draws import Draws
 from chainlab.topk.scores.objects import Scores, Table
 
@@ -14,7 +17,8 @@ def as_scores(table: ScoresLike, lowest: bool = False) -> Scores | Draws:
     """The scores that a table holds.
 
     Args:
-        table: What `read_scores` returns, what `Scores.from_frame` takes, or scores themselves.
+        table: What `read_scores` returns, scores themselves, or what `Scores.from_frame` takes if
+            it has no other column of numbers.
         lowest: Whether the lowest score ranks first.
 
     Example:
@@ -32,7 +36,20 @@ def as_scores(table: ScoresLike, lowest: bool = False) -> Scores | Draws:
         scores = Scores.draws(table)
     else:
         scores = Scores.from_frame(table)
+        _check_all_used(table)
     return scores.negated() if lowest else scores
+
+
+def _check_all_used(table: Table) -> None:
+    """Refuse another column of numbers, such as n, which may change what the scores mean."""
+    for name in table if isinstance(table, Mapping) else table.columns:
+        if name not in ("id", "label", *COLUMNS):
+            values = np.asarray(table[name]).ravel()[:100].tolist()
+            if any(type(value) in (int, float) and np.isfinite(float(value)) for value in values):
+                raise InputError(
+                    f'The column "{name}" holds numbers that may change what the scores mean. Read '
+                    "the table with chainlab.datasets.read_scores(table), or leave that column out."
+                )
 
 
 def independent_scores(table: ScoresLike, lowest: bool = False) -> Scores:
