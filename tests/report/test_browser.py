@@ -88,13 +88,14 @@ def test_no_table_is_cut_and_each_file_downloads(visit, quick_run):
 
 
 @pytest.mark.xdist_group("quick")
-def test_verdicts_are_on_the_first_screen_and_link_to_their_evidence_and_back(visit, quick_run):
-    tab = visit(html_of(quick_run))
+@WIDTHS
+def test_verdicts_are_on_the_first_screen_and_link_to_evidence_and_back(visit, quick_run, width):
+    tab = visit(html_of(quick_run), width)
     judged = pd.read_parquet(quick_run.results / "summaries/claims.parquet")
     for verdict, count in judged["verdict"].value_counts().items():
         expect(tab.locator("#summary")).to_contain_text(f"{count} {verdict}")
     for reason in set(judged.loc[judged["outcome"] == claims.VERDICTS[None], "reason"]):
-        assert reason and on_first_screen(tab, tab.locator("#overview").get_by_text(reason).first)
+        assert reason and on_first_screen(tab, tab.get_by_text(reason).filter(visible=True).first)
     assert tab.locator(".claim").count() == len(judged)
     for claim in tab.locator(".claim:has(.holds), .claim:has(.fails)").all():
         evidence = claim.locator(".evidence a").first.get_attribute("href")

@@ -35,6 +35,20 @@ def test_assumptions_come_before_the_claims(draft):
     assert order(draft.html()) == ["toy-assumed", "claim-toy-1", "toy-first"]
 
 
+def test_failed_claims_lead_and_untestable_ones_come_last(draft):
+    draft.dataset("public")
+    for holds in (None, True, False):
+        draft.claim(holds)
+    assert order(draft.html()) == ["claim-toy-3", "claim-toy-2", "claim-toy-1"]
+
+
+def test_a_table_names_its_data_sets_unless_the_caption_names_the_only_one(draft):
+    draft.dataset("a")
+    draft.exhibit("one", pd.DataFrame({"dataset": ["a"], "x": 1, "blank": None}), ["a"])
+    draft.exhibit("two", pd.DataFrame({"dataset": ["a", "b"], "y": 1}), ["a", "b"])
+    assert re.findall(r">(\w+)</th>", draft.html()) == ["x", "dataset", "y"]
+
+
 def test_a_term_is_explained_once_where_it_first_appears(draft):
     draft.dataset("public")
     draft.exhibit("first", ONE)

@@ -36,8 +36,10 @@ def _image(item: Item) -> dict[str, Any]:
     return {"png": base64.b64encode(png).decode(), "width": width, "height": height}
 
 
-def _table(table: pd.DataFrame) -> dict[str, Any]:
-    table = filled(table)
+def _table(table: pd.DataFrame, origins: Mapping[str, str]) -> dict[str, Any]:
+    # The caption names a lone data set or origin, and on a phone these columns fill the screen.
+    distinct = {"dataset": len(origins), "data": len(set(origins.values()))}
+    table = filled(table[[name for name in table if distinct.get(str(name)) != 1]])
     header, *rows = text.cells(table)
     long = len(rows) > LONG_TABLE
     longest = [max(map(len, column)) for column in zip(header, *rows[:LONG_TABLE], strict=True)]
