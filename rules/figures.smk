@@ -26,6 +26,7 @@ rule draw_topk:
     input:
         summaries=[figure["summary"] for figure in figures_of("topk")],
         marker=MARKER,
+        listing=shown.listing("topk"),
     output:
         figure_files("topk"),
     log:
@@ -44,6 +45,7 @@ use rule draw_topk as draw_lamp with:
     input:
         summaries=[figure["summary"] for figure in figures_of("lamp")],
         marker=MARKER,
+        listing=shown.listing("lamp"),
     output:
         figure_files("lamp"),
     log:
@@ -57,6 +59,7 @@ use rule draw_topk as draw_inversion with:
     input:
         summaries=[figure["summary"] for figure in figures_of("inversion")],
         marker=MARKER,
+        listing=shown.listing("inversion"),
     output:
         figure_files("inversion"),
     log:

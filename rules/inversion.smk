@@ -112,6 +112,7 @@ rule summarise_inversion:
     input:
         unpack(lambda w: results_of(plan.runs["inversion"])),
         marker=MARKER,
+        listing=shown.listing("inversion"),
     output:
         tables=shown.summaries("inversion"),
         full=expand(

@@ -84,6 +84,7 @@ rule summarise_lamp:
     input:
         unpack(lambda w: results_of(plan.runs["lamp"])),
         marker=MARKER,
+        listing=shown.listing("lamp"),
     output:
         tables=shown.summaries("lamp"),
     log:

@@ -3,6 +3,7 @@ rule tabulate_topk:
     input:
         summaries=[exhibit["summary"] for exhibit in shown.exhibits("topk")],
         marker=MARKER,
+        listing=shown.listing("topk"),
     output:
         table_files("topk"),
     log:
@@ -20,6 +21,7 @@ use rule tabulate_topk as tabulate_lamp with:
     input:
         summaries=[exhibit["summary"] for exhibit in shown.exhibits("lamp")],
         marker=MARKER,
+        listing=shown.listing("lamp"),
     output:
         table_files("lamp"),
     log:
@@ -33,6 +35,7 @@ use rule tabulate_topk as tabulate_inversion with:
     input:
         summaries=[exhibit["summary"] for exhibit in shown.exhibits("inversion")],
         marker=MARKER,
+        listing=shown.listing("inversion"),
     output:
         table_files("inversion"),
     log:

@@ -117,6 +117,7 @@ rule summarise_topk:
         unpack(lambda w: results_of(plan.runs["topk"])),
         generated=[f"{TOPK.data(name).folder}/data" for name in topk_runs.generated(TOPK)],
         marker=MARKER,
+        listing=shown.listing("topk"),
     output:
         shown.summaries("topk"),
     log:

@@ -43,7 +43,7 @@ def names(file: Path) -> tuple[str, ...]:
 
 def _along(root: Path, name: str) -> list[Path]:
     """The files under `root` that run when `name` is imported: its packages', then its own."""
-    files = []
+    files: list[Path] = []
     for part in name.split("."):
         if (root / f"{part}.py").is_file():
             return [*files, root / f"{part}.py"]

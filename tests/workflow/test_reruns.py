@@ -53,6 +53,15 @@ def test_other_content_with_an_older_date_and_a_lost_record_are_both_noticed(tmp
     assert len(project.computations(TARGET)) == 2
 
 
+def test_a_job_that_gains_an_output_is_not_taken_for_up_to_date(tmp_path):
+    project, config = started(tmp_path), own()
+    project.run(TARGET)
+    config["datasets"]["second"] = config["datasets"]["mine"]
+    config["topk"]["datasets"].append("second")
+    project.configure(config)
+    assert project.planned(TARGET)["summarise_topk"] == 1
+
+
 def test_going_back_computes_nothing_and_clean_removes_only_the_unused_runs(tmp_path):
     project = started(tmp_path)
     project.run(TARGET)

@@ -44,6 +44,21 @@ class Presentation:
         shown = [exhibit["summary"] for exhibit in self.exhibits(study)]
         return list(dict.fromkeys([*shown, *self.evidence(study)["tables"].values()]))
 
+    def listing(self, study: str) -> str:
+        """A file that changes whenever the list of a study's outputs does.
+
+        Snakemake ignores a job's changed params and inputs once the job has an output that it
+        has no record of. So the rules whose outputs follow from the config read this file.
+        """
+        shown = [[exhibit["stem"], *exhibit["files"].values()] for exhibit in self.exhibits(study)]
+        text = repr([self._plan.setups[study].datasets, self.summaries(study), shown])
+        name = STATE / "listings" / study
+        file = self._plan.prefix / name
+        if not file.exists() or file.read_text("utf-8") != text:
+            with replacing(file) as draft:
+                draft.write_text(text, encoding="utf-8")
+        return str(name)
+
     def gathering(self, study: str) -> dict[str, Any]:
         """The settings of the job that turns a study's runs into its summary tables."""
         labels = {method["key"]: method["label"] for method in self.methods(study)}
