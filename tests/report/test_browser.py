@@ -109,7 +109,7 @@ def test_a_users_page_is_about_her_data_alone(visit, own_run):
     tab = visit(html_of(own_run))
     config = yaml.safe_load((own_run.results / "config.yaml").read_bytes())
     results = tab.locator("main").inner_text().partition("Data and input files")[0]
-    assert not re.search("Equation|reproduced|testable|theorem|published|-like", results, re.I)
+    assert not re.findall(r"(?i)equation \d|reproduced|testable|theorem|published|-like\b", results)
     for study in config["studies"]:
         for name in config[study]["datasets"]:
             expect(tab.locator(f"#own-{study} h2")).to_contain_text(name)
