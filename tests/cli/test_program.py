@@ -3,7 +3,6 @@
 import errno
 import inspect
 import os
-import pkgutil
 import subprocess
 import sys
 import threading
@@ -96,7 +95,7 @@ def settings(*functions):
 def test_every_setting_of_the_library_is_an_option_of_the_same_name():
     splitting = {"test", "split", "test_from", "test_share", "folds", "rare"}
     columns = {"departures", "entrances", "exits"}
-    models = map(pkgutil.resolve_name, sequences.MODELS.values())
+    models = [type(sequences.create(name)) for name in sequences.MODELS]
     library = {
         scores.topk: settings(datasets.read_scores, topk.solve, topk.sample),
         trails.fit: settings(datasets.read_trails, *models) - splitting,
