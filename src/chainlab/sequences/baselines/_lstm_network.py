@@ -89,7 +89,8 @@ def _outputs(state: State, corpus: Corpus) -> Iterator[Floats]:
     for start in range(0, items.shape[1], WINDOW):
         window = slice(start, start + WINDOW)
         known = (corpus.unknown != items[:, window].T)[:, :, None]
-        memory, part = _read(weights, memory, items[:, window].T, depth[:, window].T, known)
+        with jax.default_device(find_device("cpu")):  # as in training, so it is compiled once
+            memory, part = _read(weights, memory, items[:, window].T, depth[:, window].T, known)
         parts.append(np.asarray(part).swapaxes(0, 1))
         if width == 1 and len(parts) * WINDOW >= STRETCH:
             yield np.concatenate(parts, axis=1)[0]
