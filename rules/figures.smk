@@ -1,26 +1,3 @@
-def figures_of(study):
-    return [exhibit for exhibit in shown.exhibits(study) if exhibit["draw"]]
-
-
-def captioned(exhibit, suffix):
-    """An exhibit's file, marked for `snakemake --report`."""
-    return report(
-        f"{exhibit['stem']}.{suffix}",
-        caption=shown.caption_file(exhibit),
-        category=exhibit["study"],
-        labels={"title": exhibit["title"], "source": exhibit["source"], "data": exhibit["data"]},
-    )
-
-
-def figure_files(study):
-    """A study's figures, in each format of the config and in the two that the page holds."""
-    return [
-        captioned(figure, "png") if file == f"{figure['stem']}.png" else file
-        for figure in figures_of(study)
-        for file in figure["files"].values()
-    ]
-
-
 rule draw_topk:
     """Draw the top-k study's figures."""
     input:
