@@ -30,5 +30,5 @@ sweeps:
       datasets: [wiki-like]
       methods: [popularity, pagerank, inversion]
     vary:
-      dataset.clicks: [0.1, 0.3, 1, 3, 10]
-    measure: rank correlation
+      dataset.clicks: [0.03, 0.1, 0.3, 1, 3, 10]
+    measure: rank correlation, all nodes

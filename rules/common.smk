@@ -37,6 +37,7 @@ onstart:
     from chainlab.workflow.schedulers import runs
 
     runs.begin()
+    launch.calm(workflow.scheduler)
 
 
 onsuccess:

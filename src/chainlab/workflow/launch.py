@@ -83,15 +83,15 @@ def source_files() -> list[Path]:
     return [*hashing.files_in(imports.PACKAGE), *hashing.files_in(ROOT / "scripts")]
 
 
-def calm_scheduler(settings: Any) -> None:
+def calm(scheduler: Any) -> None:
     """Switch off Snakemake's default limit of 100 jobs a second, which this workflow never nears.
 
     With a limit, every finished job leaves a timer that makes Snakemake weigh all waiting jobs
     again each second. That took more CPU than starting the jobs did.
     """
-    limit = settings and settings.max_jobs_per_timespan
+    limit = scheduler.job_rate_limiter
     if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        settings.max_jobs_per_timespan = None
+        scheduler.job_rate_limiter = None
 
 
 def prepare_environment(conda: bool) -> None:

@@ -100,7 +100,6 @@ class Plan:
             self._note_unused()
             self._hash_everything()
             dataclasses.replace(snapshot, hashes=self._hashes.known).pass_on(self.prefix)
-        launch.calm_scheduler(workflow.scheduling_settings)
         launch.prepare_environment(self.uses_conda)
 
     def _reachable(self, study: str, unreachable: Mapping[str, str]) -> Setup[Any]:

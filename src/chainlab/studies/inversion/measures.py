@@ -15,7 +15,7 @@ from chainlab.inversion.settings import Settings
 
 RESAMPLES = 20
 WELL_PLACED = 10
-MEASURES = ["rmse", "unweighted_rmse", "log_likelihood", "recovery"]
+MEASURES = ["rmse", "unweighted_rmse", "log_likelihood", "recovery", "recovery_of_all"]
 MEASURES += ["hidden", "flow_error", "flow_ratio", "flow_correlation"]
 
 
@@ -37,8 +37,7 @@ def measure(
     if "count" in edges and edges["count"].any():
         fitted = _fit(edges, {"visits": nodes}, fit)
         by_source = metrics.compare(fitted.transitions(), edges)
-        recovery = _recovery(fitted, nodes)
-        rows.append({"sample": "all", **metrics.summarise(by_source), "recovery": recovery})
+        rows.append({"sample": "all", **metrics.summarise(by_source), **_recovery(fitted, nodes)})
         resampling, splitting, hiding = rng.spawn(3)
         for _ in range(RESAMPLES):
             repeats = resampling.standard_exponential(len(by_source))  # the Bayesian bootstrap
@@ -119,12 +118,18 @@ def rank_correlation(first: pd.Series, second: pd.Series) -> float:
     return float(logs.round(TIED).clip(lower=-1000).corr("spearman").to_numpy()[0, 1])
 
 
-def _recovery(fit: Estimate, nodes: pd.DataFrame) -> float:
-    """The rank correlation of fitted and planted scores, over nodes that were often on offer.
+def _recovery(fit: Estimate, nodes: pd.DataFrame) -> dict[str, float]:
+    """The rank correlation of fitted and planted scores, over the nodes that were often on offer.
 
-    Choosing nodes by their visits instead would be unfair to Popularity.
+    Choosing nodes by their visits instead would be unfair to Popularity. More clicks bring more
+    nodes into that set, so amounts of data compare only by the correlation over all nodes.
     """
     if "planted" not in nodes:
-        return np.nan
-    scores = pd.Series(fit.scores, fit.network.labels)[fit.position.round(TIED) >= WELL_PLACED]
-    return rank_correlation(scores, nodes.set_index("node")["planted"].reindex(scores.index))
+        return {}
+    scores = pd.Series(fit.scores, fit.network.labels)
+    planted = nodes.set_index("node")["planted"].reindex(scores.index)
+    offered = fit.position.round(TIED) >= WELL_PLACED
+    return {
+        "recovery": rank_correlation(scores[offered], planted[offered]),
+        "recovery_of_all": rank_correlation(scores, planted),
+    }

@@ -5,6 +5,7 @@ from chainlab.workflow.study import Measure, Study
 
 MEASURES = (
     *("RMSE", "unweighted RMSE", "log-likelihood", "rank correlation"),
+    "rank correlation, all nodes",
     *("held-out RMSE", "held-out unweighted RMSE", "held-out log-likelihood"),
 )
 

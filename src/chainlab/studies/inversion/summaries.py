@@ -60,6 +60,7 @@ def sweep_rows(results: Results) -> pd.DataFrame:
     runs = _relative(runs)[runs["listed"]].set_index([*KEY, "seed"])
     names = {"rmse": "RMSE", "unweighted_rmse": "unweighted RMSE"}
     names |= {"log_likelihood": "log-likelihood", "recovery": "rank correlation"}
+    names["recovery_of_all"] = "rank correlation, all nodes"
     whole, held_out = (
         runs.loc[runs["sample"] == sample, list(names)].rename(columns=names)
         for sample in ("all", "held out")
