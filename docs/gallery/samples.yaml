@@ -1,7 +1,6 @@
 # The gallery's run on real samples, which `make gallery` links to as data/.
 topk:
   datasets: [majors]
-  per_dataset: {majors: {sample: false}}
 lamp:
   datasets: [brightkite-sample, wikispeedia-sample, reuters-sample, lastfm-sample]
   orders: [1, 2, 5, 6]

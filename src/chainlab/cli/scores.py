@@ -11,6 +11,7 @@ from chainlab import checks
 from chainlab.cli import options, plots, reading, targets
 from chainlab.cli.options import option
 from chainlab.cli.output import printable, show_json, show_table, working
+from chainlab.studies.topk.methods import METHODS
 from chainlab.topk.limits import MAX_K, MAX_LEVEL
 
 if TYPE_CHECKING:
@@ -54,11 +55,7 @@ def topk(
         float | None, option("Seconds for each search.", show_default="60")
     ] = None,
     method: Annotated[
-        str | None,
-        option(
-            "Sample instead of proving: soliman, swap, swap_exp, resample, resample_exp "
-            "or resample_all."
-        ),
+        str | None, option(f"Sample instead of proving: {', '.join(METHODS)}.")
     ] = None,
     chains: Annotated[int | None, option("Sampler: how many chains.")] = None,
     steps: Annotated[int | None, option("Sampler: steps of each chain.")] = None,
