@@ -1,4 +1,3 @@
-import json
 import shutil
 from pathlib import Path
 
@@ -37,7 +36,8 @@ def test_real_scores_go_through_the_workflow_and_agree_with_simulation(shared, t
             },
             "topk": {
                 "datasets": list(files),
-                "per_dataset": {"videos": {"k": 2}},
+                "per_dataset": {"majors": {"sample": True}, "videos": {"k": 2, "sample": True}},
+                "estimator": "exact",
                 "samplers": ["swap_exp", "resample_all"],
                 **SMALL,
             },
@@ -78,15 +78,15 @@ def test_real_scores_go_through_the_workflow_and_agree_with_simulation(shared, t
 def test_an_own_sampler_joins_the_figures_and_an_edit_reruns_only_its_jobs(tmp_path):
     project, mine = Project(tmp_path), Path(shutil.copy(EXAMPLE, tmp_path / "mine.py"))
     mine.write_text(mine.read_text().replace("@numba.njit\n", ""))
-    settings = {"samplers": ["swap", "swap_exp"], "noisy": {"datasets": []}, **SMALL}
+    settings = {"samplers": ["swap", "swap_exp"], "estimator": "exact", **SMALL}
     project.configure({"topk": settings | {"own_samplers": {"mine": {"path": "mine.py"}}}})
     target = "results/summaries/topk/runs.parquet"
     project.run(target, "--cores", "1", presets=["quick"])
     for name in ("figure2-swap", "figure4-samplers", "figure5-convergence", "share-of-optimum"):
         table = pd.read_parquet(project.results / f"summaries/topk/{name}.parquet")
         assert set(table["sampler"]) == {"Swap", "SwapEXP", "mine"}
-    traces = [json.loads(f.read_text()) for f in project.results.glob("runs/**/*.trace.json")]
-    assert len({run["trace"]["probability"][0] for run in traces}) == 1
+    traces = list(map(pd.read_parquet, project.results.glob("runs/**/traces.parquet")))
+    assert len(traces) == 3 and len({trace["probability"][0] for trace in traces}) == 1
 
     mine.write_text(mine.read_text().replace("POOL = 50", "POOL = 60"))
     assert project.planned(target, presets=["quick"]) == {"sample_topk": 1, "summarise_topk": 1}
