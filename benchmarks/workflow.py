@@ -37,9 +37,7 @@ def _run(
     cpu, note = _cpu_of_children() - before, ""
     if shares:
         jobs, share = len(list(folder.glob("results/logs/**/*.log"))), 1 - _work(folder) / cpu
-        note = (
-            f"{jobs} jobs, {cpu:,.0f} CPU s, {share:.0%} of it Snakemake, start-up and imports"
-        )
+        note = f"{jobs} jobs, {cpu:,.0f} CPU s, {share:.0%} of it Snakemake, start-up and imports"
     target, met = (f"{limit:g} s", seconds <= limit) if limit else ("", None)
     return Row(work, seconds, "", None, target, met, note, "workflow", peak_mb)
 

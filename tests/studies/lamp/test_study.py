@@ -178,4 +178,4 @@ def test_wikispeedia_gives_the_perplexity_curve(shared, tmp_path):
     assert authors == pytest.approx(44.74, rel=0.1)
     assert (ours < 0.95 * authors).all()
     judged = pd.read_csv(project.results / "claims.csv").set_index("claim")
-    assert set(judged.loc["LAMP turns first-order on Wikispeedia", "verdict"]) == {"reproduced"}
+    assert judged.loc["LAMP turns first-order on Wikispeedia", "verdict"] == "reproduced"
