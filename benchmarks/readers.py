@@ -136,7 +136,7 @@ READERS = [
         "a column of whole trails",
         100_000,
         _grouped("{},1\n", " > ", 10),
-        datasets.read_trails,
+        _trails(no_header=True, columns={"items": "1"}),
         None,
     ),
     ("events with no header", 500_000, _ratings, _BY_PLACE, None),
