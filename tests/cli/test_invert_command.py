@@ -20,7 +20,7 @@ def test_the_transitions_written_have_the_visits_as_their_steady_state(chainlab)
 
 def test_trails_alone_give_the_graph_and_the_visits(chainlab):
     Path("t.txt").write_text("a b\n" * 3 + "a c\n")
-    chainlab("invert", "t.txt", "-o", "out")
+    chainlab("invert", "t.txt", "--layout", "lines", "-o", "out")
     edges = pd.read_csv("out/transitions.csv", index_col="target")
     assert edges["probability"].to_dict() == pytest.approx({"b": 0.75, "c": 0.25})
 
